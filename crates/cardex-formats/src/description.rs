@@ -1,0 +1,120 @@
+//! What faces and indexes know of a document. They never read its bytes.
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+/// The number of the code that makes descriptions and canonical forms.
+/// Raise it when either changes, and stored ones are made again.
+pub const DESCRIBER: u16 = 1;
+
+/// This is stored and held in memory for every version, so it keeps only what is searched or listed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Description {
+    /// The edition of the language, such as `0.3` for an Agent Card or `3.1` for OpenAPI.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialect: Option<CompactString>,
+    /// What the document calls itself; an id is derived from it where the publisher gives none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<CompactString>,
+    /// A name for people, where the document has one beside `name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<CompactString>,
+    /// The document's own description.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<CompactString>,
+    /// Where an agent is reached, in its order of preference.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interfaces: Vec<Interface>,
+    /// Index keys, without repeats; those of one kind are in the document's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<Key>,
+    /// The `urn:apicurio:` links in the document, without repeats.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Interface {
+    pub url: Box<str>,
+    /// As the card spells it; compare without case.
+    pub protocol_binding: CompactString,
+    pub protocol_version: CompactString,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<Box<str>>,
+}
+
+/// One searchable fact. Users write it as `<type>:<kind>:<value>`, for example `agent_card:skill:translation`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key(pub KeyKind, pub CompactString);
+
+/// The target of `urn:apicurio:<group>/<artifact>[@<version>]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub group: CompactString,
+    pub artifact: CompactString,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<CompactString>,
+}
+
+macro_rules! key_kinds {
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum KeyKind {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl KeyKind {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+key_kinds! {
+    Skill = "skill",
+    Capability = "capability",
+    InputMode = "inputmode",
+    OutputMode = "outputmode",
+    ProtocolBinding = "protocolbinding",
+    ProtocolVersion = "protocolversion",
+    SecurityScheme = "securityscheme",
+    Tag = "tag",
+    Url = "url",
+    Parameter = "parameter",
+    ModelId = "modelid",
+    Provider = "provider",
+    InputProperty = "inputproperty",
+    OutputProperty = "outputproperty",
+    TemplateId = "templateid",
+    Variable = "variable",
+    Name = "name",
+    Namespace = "namespace",
+    Field = "field",
+    Property = "property",
+    Definition = "definition",
+    Message = "message",
+    Enum = "enum",
+    Service = "service",
+    Method = "method",
+    Package = "package",
+    Path = "path",
+    Operation = "operation",
+    Schema = "schema",
+    Channel = "channel",
+    Type = "type",
+    Element = "element",
+}
+
+impl Description {
+    /// The values of the keys of one kind.
+    pub fn values(&self, kind: KeyKind) -> impl Iterator<Item = &str> {
+        self.keys.iter().filter(move |key| key.0 == kind).map(|key| key.1.as_str())
+    }
+}

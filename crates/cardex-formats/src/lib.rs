@@ -1,0 +1,33 @@
+//! Reads, validates and compares documents, with one module for each artifact type.
+//!
+//! Everything here is a pure function of the bytes that it is handed: nothing opens a file or a URL.
+
+mod agent_card;
+mod artifact_type;
+mod asyncapi;
+mod avro;
+mod comparison;
+mod description;
+mod document;
+mod format;
+mod graphql;
+mod json_schema;
+mod mcp_tool;
+mod model_schema;
+mod openapi;
+mod problem;
+pub mod prompt_template;
+mod protobuf;
+mod stored;
+pub mod syntax;
+mod thrift;
+mod wsdl;
+mod xml;
+mod xsd;
+
+pub use artifact_type::{ArtifactType, UnknownArtifactType};
+pub use comparison::{Bump, Change, Comparison};
+pub use description::{DESCRIBER, Description, Interface, Key, KeyKind, Link};
+pub use document::{Document, Referenced};
+pub use format::Analysis;
+pub use problem::{Position, Problem, Unreadable};

@@ -1,0 +1,7 @@
+//! Stored as it is.
+
+use crate::format::Format;
+
+pub(crate) struct Wsdl;
+
+impl Format for Wsdl {}

@@ -1,0 +1,1 @@
+//! Agent Cards, tools, models and prompts.

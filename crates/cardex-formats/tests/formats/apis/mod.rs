@@ -1,0 +1,1 @@
+//! API descriptions and XML.

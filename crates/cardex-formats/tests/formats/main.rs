@@ -1,0 +1,5 @@
+//! The formats, tested through the crate's public operations.
+
+mod agents;
+mod apis;
+mod schemas;

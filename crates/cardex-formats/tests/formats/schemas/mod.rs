@@ -1,0 +1,1 @@
+//! Avro, JSON Schema, Protobuf, GraphQL and Thrift.
