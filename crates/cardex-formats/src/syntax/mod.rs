@@ -1,10 +1,19 @@
 //! Turns bytes into text and trees, within the limits that hold for every type.
 
+mod json;
+mod locate;
+mod yaml;
+mod yaml_scalar;
+mod yaml_tokens;
+
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::{Problem, Unreadable};
+pub use self::json::{json, json_too_deep};
+pub use self::locate::locate;
+pub use self::yaml::yaml;
+use crate::Unreadable;
 
 /// The deepest nesting that any document may have.
 pub const MAX_DEPTH: usize = 128;
@@ -17,24 +26,31 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     }
 }
 
-pub fn json(text: &str) -> Result<Value, Unreadable> {
-    serde_json::from_str(text)
-        .map_err(|error| Unreadable::Syntax(Problem::new("", error.to_string()).at(error.line(), error.column())))
-}
-
 /// Reads JSON or YAML, whichever the text is.
+///
+/// Text that opens as JSON does, with `{"`, has to be JSON: YAML would forgive slips that its readers will not.
 pub fn json_or_yaml(text: &str) -> Result<Value, Unreadable> {
-    if text.trim_start().starts_with(['{', '[']) {
-        return json(text);
+    if !opens_with_bracket(text) {
+        return yaml(text);
     }
-    serde_saphyr::from_str(text).map_err(|error| Unreadable::syntax(error.to_string()))
+    json(text).or_else(|error| {
+        let first_token = text.trim_start_matches(|letter: char| letter.is_whitespace() || "{[".contains(letter));
+        if first_token.starts_with('"') || matches!(error, Unreadable::Limit(_)) { Err(error) } else { yaml(text) }
+    })
 }
 
 /// Compact JSON with sorted keys.
 pub fn canonical_json(mut value: Value) -> Vec<u8> {
     value.sort_all_objects();
-    value.to_string().into_bytes()
+    let mut bytes = Vec::with_capacity(2048);
+    serde_json::to_writer(&mut bytes, &value).expect("a value can be written to memory");
+    bytes
 }
 
-/// Fills in where each problem's JSON pointer leads in a JSON or YAML document.
-pub fn locate(_bytes: &[u8], _problems: &mut [Problem]) {}
+fn opens_with_bracket(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}
+
+fn too_deep() -> Unreadable {
+    Unreadable::Limit(format!("the content is nested deeper than the limit of {MAX_DEPTH} levels"))
+}

@@ -1,1 +1,3 @@
 //! Agent Cards, tools, models and prompts.
+
+mod syntax;
