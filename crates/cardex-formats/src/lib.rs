@@ -12,6 +12,7 @@ mod document;
 mod format;
 mod graphql;
 mod json_schema;
+mod manifest;
 mod mcp_tool;
 mod model_schema;
 mod openapi;
