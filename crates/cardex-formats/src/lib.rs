@@ -3,11 +3,13 @@
 //! Everything here is a pure function of the bytes that it is handed: nothing opens a file or a URL.
 
 mod agent_card;
+mod api;
 mod artifact_type;
 mod asyncapi;
 mod avro;
 mod comparison;
 mod description;
+mod distinct;
 mod document;
 mod format;
 mod graphql;
@@ -31,4 +33,5 @@ pub use comparison::{Bump, Change, Comparison};
 pub use description::{DESCRIBER, Description, Interface, Key, KeyKind, Link};
 pub use document::{Document, Referenced};
 pub use format::Analysis;
+pub use openapi::embedded_agent_card;
 pub use problem::{Position, Problem, Unreadable};
