@@ -1,1 +1,20 @@
-//! Cardex.
+//! Durable storage for the catalog, on SQLite or PostgreSQL.
+//!
+//! It keeps opaque records, content by digest, and an ordered log of changes. Every call blocks.
+
+mod connection;
+mod database;
+mod error;
+mod log;
+mod migrations;
+mod postgres;
+mod records;
+mod sqlite;
+mod store;
+mod transaction;
+
+pub use error::{Error, Result};
+pub use log::{LogEntry, Position};
+pub use records::{Progress, RecordRow};
+pub use store::{Location, Store};
+pub use transaction::{Batch, RecordWrite, Transaction};

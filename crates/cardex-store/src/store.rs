@@ -1,0 +1,108 @@
+//! Opens the catalog's database, and reads from it.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use crate::connection::Value;
+use crate::database::{Backend, Database};
+use crate::{LogEntry, Position, Progress, RecordRow, Result, Transaction};
+use crate::{log, migrations, postgres, records, sqlite};
+
+const POOL_SIZE: usize = 4;
+
+/// Where the data lives. It has no `Debug`, since a URL may hold a password.
+#[derive(Clone)]
+pub enum Location {
+    /// SQLite files in this folder, for one process.
+    Folder(PathBuf),
+    /// A PostgreSQL URL, for any number of processes.
+    Postgres(String),
+}
+
+pub struct Store {
+    /// The writer and follower has a connection to itself, so that readers never hold it up.
+    writer: Database,
+    readers: Database,
+    /// For the tables of [`migrations::ACTIVITY`].
+    pub(crate) activity: Database,
+    folder_lock: Option<File>,
+}
+
+impl Location {
+    pub(crate) fn backend(&self, sqlite_file: &str) -> Result<Backend> {
+        Ok(match self {
+            Self::Folder(folder) => Backend::Sqlite(folder.join(sqlite_file)),
+            Self::Postgres(url) => Backend::Postgres(Box::new(postgres::Server::parse(url)?)),
+        })
+    }
+}
+
+impl Store {
+    /// Opens the database, creating or migrating it as needed.
+    pub fn open(location: &Location) -> Result<Self> {
+        let folder_lock = match location {
+            Location::Folder(folder) => Some(sqlite::claim_folder(folder)?),
+            Location::Postgres(_) => None,
+        };
+        let database = |file, connections| location.backend(file).map(|backend| Database::new(backend, connections));
+        let store = Self {
+            writer: database("catalog.db", 1)?,
+            readers: database("catalog.db", POOL_SIZE)?,
+            activity: database("activity.db", POOL_SIZE)?,
+            folder_lock,
+        };
+        store.writer.run(|connection| migrations::migrate(connection, migrations::CATALOG))?;
+        store.activity.run(|connection| migrations::migrate(connection, migrations::ACTIVITY))?;
+        Ok(store)
+    }
+
+    /// Whether other processes may write too, so that the log has to be followed.
+    pub fn is_shared(&self) -> bool {
+        self.folder_lock.is_none()
+    }
+
+    /// Hands over, as of one moment and in no order, each record that changed after `known`.
+    pub fn records_since(&self, known: Position, each: &mut dyn FnMut(RecordRow)) -> Result<Progress> {
+        let (mut connection, mut head) = self.writer.lease(|connection| log::head(connection, ""))?;
+        let mut progress = Progress { position: head, restarted: false };
+        if head != known {
+            let begin = connection.dialect().begin_snapshot;
+            connection.script(begin)?;
+            head = log::head(&mut *connection, "")?;
+            progress = records::since(&mut *connection, known, head, each)?;
+            connection.script("COMMIT")?;
+        }
+        connection.release();
+        Ok(progress)
+    }
+
+    /// Waits for the head of the log, and holds it.
+    pub fn begin(&self) -> Result<Transaction<'_>> {
+        let (connection, head) = self.writer.lease(|connection| {
+            let dialect = connection.dialect();
+            connection.script(dialect.begin_write)?;
+            log::head(connection, dialect.for_update)
+        })?;
+        Ok(Transaction { connection, head })
+    }
+
+    /// Whether a change was committed. It waits for the head first, so that no commit is still under way.
+    pub fn holds(&self, position: Position) -> Result<bool> {
+        let mut connection = self.begin()?.connection;
+        let held = log::holds(&mut *connection, position)?;
+        connection.script("ROLLBACK")?;
+        connection.release();
+        Ok(held)
+    }
+
+    pub fn content(&self, digest: &[u8; 32]) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT bytes FROM cardex_contents WHERE digest = $1";
+        self.readers
+            .run(|connection| connection.query_one(sql, &[Value::Bytes(digest)], |row| Ok(row.bytes(0)?.into())))
+    }
+
+    /// Up to `limit` log entries after `revision`, in order.
+    pub fn log_after(&self, revision: i64, limit: usize) -> Result<Vec<LogEntry>> {
+        self.readers.run(|connection| log::after(connection, revision, limit))
+    }
+}

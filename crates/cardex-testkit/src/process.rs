@@ -1,0 +1,72 @@
+//! A real `cardex serve` on a free loopback port.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+/// Dropping it kills the process, as `kill -9` does.
+pub struct Server {
+    pub url: String,
+    child: Child,
+    log: NamedTempFile,
+}
+
+/// A command that no setting of the surrounding shell reaches, and that downloads no model.
+pub fn clean_command(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    let is_setting =
+        |name: &String| ["CARDEX_", "APICURIO_", "QUARKUS_", "OTEL_"].iter().any(|prefix| name.starts_with(prefix));
+    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_setting) {
+        command.env_remove(name);
+    }
+    command.env("CARDEX_SEARCH_MODEL", "off");
+    command
+}
+
+impl Server {
+    /// `command` is `cardex serve` with its storage flags. Returns once the server is ready, or with its log.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let log = NamedTempFile::new()?;
+        command.args(["--listen", "127.0.0.1:0"]).stdin(Stdio::null()).stdout(Stdio::piped());
+        let mut child = command.stderr(File::create(&log)?).spawn().context("cannot start cardex")?;
+        let mut greeting = BufReader::new(child.stdout.take().context("no output")?).lines();
+        let mut server = Self { url: String::new(), child, log };
+        let url = greeting.find_map(|line| Some(line.ok()?.strip_prefix("Cardex is listening on ")?.to_owned()));
+        server.url = url.with_context(|| format!("cardex did not start: {}", server.log()))?;
+        Ok(server)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// What it has written to standard error.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap_or_default()
+    }
+
+    /// Sends a signal such as `TERM` or `STOP`.
+    pub fn signal(&self, name: &str) -> Result<()> {
+        ensure!(
+            Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.id())).status()?.success(),
+            "kill failed"
+        );
+        Ok(())
+    }
+
+    pub fn wait(&mut self) -> Result<ExitStatus> {
+        Ok(self.child.wait()?)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        drop(self.child.kill());
+        drop(self.child.wait());
+    }
+}
