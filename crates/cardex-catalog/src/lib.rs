@@ -1,1 +1,32 @@
-//! Cardex.
+//! The catalog: artifacts with versions, in groups.
+//!
+//! SQL keeps it and memory answers for it. Reads go through a [`Reader`], which is an immutable [`View`] as one
+//! [`Caller`] may see it. Writes are methods of [`Catalog`], decided one at a time by the writer.
+
+pub mod access;
+mod catalog;
+mod change;
+pub mod commands;
+mod comparing;
+mod contents;
+mod error;
+mod ids;
+mod index;
+mod naming;
+pub mod query;
+mod reader;
+pub mod records;
+mod references;
+pub mod rules;
+mod settings;
+mod view;
+mod writer;
+
+pub use access::{Action, Caller, Resource, Role, Visibility};
+pub use catalog::Catalog;
+pub use error::{Error, ErrorKind, Result, Thing};
+pub use ids::{ArtifactId, BranchId, Digest, EntryName, GroupId, VersionExpression, VersionId};
+pub use naming::slug;
+pub use reader::{ContentKey, Reader, VersionPath};
+pub use settings::{Limits, Settings, Switch};
+pub use view::{ArtifactEntry, Scope, VersionEntry, View};

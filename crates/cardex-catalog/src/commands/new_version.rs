@@ -1,0 +1,152 @@
+//! Gives a new version its name, its ids and its places on branches.
+
+use std::sync::Arc;
+
+use crate::change::Change;
+use crate::index::Term;
+use crate::records::{Artifact, Branch, Content, Metadata, State, Version};
+use crate::rules::{Reading, Upload};
+use crate::settings::within;
+use crate::*;
+
+#[derive(Clone, Debug)]
+pub struct NewVersion {
+    pub id: Option<VersionId>,
+    pub upload: Upload,
+    pub metadata: Metadata,
+    /// Branches to append it to, which are created if need be.
+    pub branches: Vec<BranchId>,
+    pub draft: bool,
+}
+
+impl NewVersion {
+    pub fn of(upload: Upload) -> Self {
+        Self { id: None, upload, metadata: Metadata::default(), branches: Vec::new(), draft: false }
+    }
+}
+
+impl Change<'_> {
+    /// Puts the version. The caller puts `artifact`, which may gain branches.
+    /// With `named_by_content`, a version without an id takes the content's own rather than a number.
+    pub(super) fn add_version(
+        &mut self,
+        artifact: &mut Artifact,
+        new: &NewVersion,
+        reading: Reading,
+        named_by_content: bool,
+    ) -> Result<Arc<Version>> {
+        let (view, settings) = (self.view, self.view.settings());
+        within(settings.limits.versions, view.versions.len() + 1, "versions")?;
+        within(
+            settings.limits.versions_per_artifact,
+            view.versions.with(Term::Of(artifact.number)).len() + 1,
+            "versions_per_artifact",
+        )?;
+        let order = view.versions_of(artifact.number).next().map_or(1, |newest| newest.version.order + 1);
+        let own = reading.content.description.version.as_ref().filter(|_| named_by_content);
+        let id = new.id.clone().or_else(|| naming::own_version(view, artifact.number, own?));
+        let id = id.unwrap_or_else(|| naming::numbered_version(view, artifact.number, order));
+        if view.version(artifact.number, &id).is_some() {
+            return Err(Error::already_exists(
+                Thing::Version,
+                format_args!("version {}", EntryName::new(&artifact.group, &artifact.id, Some(&id))),
+            ));
+        }
+        if settings.require_semver {
+            semantic(&id, &id)?;
+        }
+
+        self.counters.version += 1;
+        self.counters.global_id += 1;
+        let mut version = Version {
+            number: self.counters.version,
+            artifact: artifact.number,
+            id,
+            global_id: self.counters.global_id,
+            order,
+            state: if new.draft { State::Draft } else { State::Enabled },
+            branches: Vec::with_capacity(1),
+            metadata: new.metadata.clone().checked(&settings.limits)?,
+            comments: Vec::new(),
+            stamps: self.created(),
+            content: self.admit(reading, new.draft),
+        };
+        match new.draft {
+            true => self.append(artifact, &mut version, BranchId::DRAFTS, true)?,
+            false => self.release(artifact, &mut version)?,
+        }
+        for branch in new.branches.iter().filter(|branch| !branch.is_built_in()) {
+            self.append(artifact, &mut version, branch.clone(), false)?;
+        }
+        Ok(self.put_version(version))
+    }
+
+    /// Keeps the bytes, and gives the content its id.
+    pub(super) fn admit(&mut self, reading: Reading, draft: bool) -> Content {
+        let mut content = reading.content;
+        content.provisional = draft && !self.view.settings().production_drafts;
+        let twin = self.view.versions.having(Term::Hash(&content.hash)).next().filter(|_| !content.provisional);
+        content.id = twin.map(|twin| twin.version.content.id).unwrap_or_else(|| {
+            self.counters.content_id += 1;
+            self.counters.content_id
+        });
+        self.keep_content(content.blob, reading.document.bytes);
+        content
+    }
+
+    /// Puts a version that is not a draft, or no longer one, on `latest` and on the branches of its semantic version.
+    pub(super) fn release(&self, artifact: &mut Artifact, version: &mut Version) -> Result<()> {
+        version.branches.retain(|(branch, _)| *branch != BranchId::DRAFTS);
+        self.append(artifact, version, BranchId::LATEST, true)?;
+        let settings = self.view.settings();
+        if settings.semver_branches {
+            let text = if settings.coerce_semver { coerce(&version.id) } else { version.id.to_string() };
+            let semver::Version { major, minor, .. } = semantic(&text, &version.id)?;
+            self.append(artifact, version, format!("{major}.x").parse()?, true)?;
+            self.append(artifact, version, format!("{major}.{minor}.x").parse()?, true)?;
+        }
+        Ok(())
+    }
+
+    /// Does nothing if the version is on the branch already.
+    pub(super) fn append(
+        &self,
+        artifact: &mut Artifact,
+        version: &mut Version,
+        id: BranchId,
+        system: bool,
+    ) -> Result<()> {
+        if version.branches.iter().any(|(branch, _)| *branch == id) {
+            return Ok(());
+        }
+        match artifact.branches.iter_mut().find(|branch| branch.id == id) {
+            Some(branch) if branch.system && !system => return Err(super::branches::system_branch(&id)),
+            Some(branch) => branch.stamps = self.modified(&branch.stamps),
+            None if id.is_built_in() => {}
+            None => super::branches::add(
+                artifact,
+                Branch { id: id.clone(), description: None, system, stamps: self.created() },
+            )?,
+        }
+        let place = self.view.next_place(artifact.number, &id);
+        version.branches.push((id, place));
+        Ok(())
+    }
+}
+
+fn semantic(text: &str, id: &VersionId) -> Result<semver::Version> {
+    let invalid =
+        |error| Error::new(ErrorKind::Invalid(Thing::Version), format!("'{id}' is not a semantic version: {error}"));
+    text.parse().map_err(invalid)
+}
+
+/// The first run of dotted numbers, as three: `v1.2-beta` gives `1.2.0`.
+fn coerce(id: &str) -> String {
+    let numbers = id.trim_start_matches(|letter: char| !letter.is_ascii_digit());
+    let numbers = numbers.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next().unwrap_or_default();
+    let mut parts = numbers.split('.').map_while(|part| part.parse::<u64>().ok());
+    match parts.next() {
+        Some(major) => format!("{major}.{}.{}", parts.next().unwrap_or(0), parts.next().unwrap_or(0)),
+        None => id.to_owned(),
+    }
+}

@@ -1,0 +1,212 @@
+//! Records of one kind, with every index over them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use super::dictionary::{Dictionary, Pair};
+use super::on_demand::OnDemand;
+use super::slots::Slots;
+use super::terms::{Fingerprint, Terms};
+use super::text_column::TextColumn;
+use super::{Column, IdSet, Pattern, Term};
+use crate::query::{Page, Paging, SortBy};
+use crate::records::Number;
+
+/// Up to this many results are sorted directly; more are read off an ordered index.
+const SORTED_DIRECTLY: usize = 256;
+
+/// What a record is found and sorted by.
+pub(crate) trait Item {
+    fn terms(&self, each: &mut impl FnMut(Term));
+    /// Labels, and index keys written as labels.
+    fn labels(&self, each: &mut impl FnMut(&str, &str));
+    fn texts(&self, column: Column) -> Vec<Cow<'_, str>>;
+    fn sort_key(&self, by: SortBy) -> SortKey<&str>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum SortKey<Text> {
+    Number(i64),
+    Text(Text),
+}
+
+type Order = imbl::OrdSet<(SortKey<CompactString>, Number)>;
+
+pub(crate) struct Shelf<T> {
+    items: Slots<Arc<T>>,
+    len: usize,
+    terms: Terms,
+    labels: OnDemand<Dictionary>,
+    columns: [OnDemand<TextColumn>; Column::ALL.len()],
+    orders: [OnDemand<Order>; SortBy::ALL.len()],
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        let (items, len, terms, labels, columns, orders) = Default::default();
+        Self { items, len, terms, labels, columns, orders }
+    }
+}
+
+impl<T> Clone for Shelf<T> {
+    fn clone(&self) -> Self {
+        Self {
+            items: self.items.clone(),
+            len: self.len,
+            terms: self.terms.clone(),
+            labels: self.labels.clone(),
+            columns: self.columns.clone(),
+            orders: self.orders.clone(),
+        }
+    }
+}
+
+impl<T: Item> Shelf<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn get(&self, number: Number) -> Option<&Arc<T>> {
+        self.items.get(number)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<T>> {
+        self.items.iter().map(|(_, item)| item)
+    }
+
+    pub fn with(&self, term: Term) -> &IdSet {
+        self.terms.get(term)
+    }
+
+    /// The records with a term, newest first.
+    pub fn having<'a>(&'a self, term: Term) -> impl Iterator<Item = &'a Arc<T>> + use<'a, T> {
+        self.with(term).descending(0).filter_map(|number| self.get(number))
+    }
+
+    /// The records with a label that matches any of the key and value patterns, which are in lower case.
+    pub fn labelled(&self, alternatives: &[(Pattern, Pattern)]) -> IdSet {
+        let dictionary = self.labels.get(|| dictionary_of(&self.items));
+        IdSet::union(alternatives.iter().flat_map(|(key, value)| dictionary.find(key, value)))
+    }
+
+    pub fn matching(&self, column: Column, pattern: &Pattern, among: &IdSet) -> IdSet {
+        self.columns[column as usize].get(|| column_of(&self.items, column)).find(pattern, among, self.len)
+    }
+
+    /// One page of a selection. Ties, and everything if no key is given, are in order of creation.
+    pub fn page(&self, selection: &IdSet, paging: &Paging) -> Page<&T> {
+        let Paging { offset, limit, descending, sort_by } = *paging;
+        let take = |numbers: &mut dyn Iterator<Item = Number>| {
+            let mut items = Vec::with_capacity(limit.min(selection.len()));
+            items.extend(numbers.take(limit).filter_map(|number| self.get(number)).map(|item| &**item));
+            items
+        };
+        let items = match (sort_by, descending) {
+            (None, false) => take(&mut selection.ascending(offset)),
+            (None, true) => take(&mut selection.descending(offset)),
+            (Some(by), _) if selection.len() <= SORTED_DIRECTLY => {
+                let key = |number| Some((self.get(number)?.sort_key(by), number));
+                let mut keys: Vec<_> = selection.iter().filter_map(key).collect();
+                keys.sort_unstable();
+                take(&mut directed(keys.iter().map(|(_, number)| *number), descending).skip(offset))
+            }
+            (Some(by), _) => {
+                let order = self.orders[by as usize].get(|| order_of(&self.items, by));
+                let numbers = directed(order.iter().map(|(_, number)| *number), descending);
+                take(&mut numbers.filter(|number| selection.contains(*number)).take(selection.len()).skip(offset))
+            }
+        };
+        Page { count: selection.len(), items }
+    }
+
+    /// Puts or removes a record, and touches only the index entries that differ.
+    pub fn set(&mut self, number: Number, new: Option<Arc<T>>) {
+        let old = self.items.get(number).cloned();
+        let (before, after) = (old.as_deref(), new.as_deref());
+        let Self { items, terms, .. } = self;
+
+        let (gone, added) = difference(fingerprints(before), fingerprints(after));
+        gone.into_iter().for_each(|term| terms.remove(term, number));
+        added.into_iter().for_each(|term| terms.insert(term, number));
+
+        if let Some(dictionary) = self.labels.in_use(|| dictionary_of(items)) {
+            let (gone, added) = difference(pairs(before), pairs(after));
+            gone.iter().for_each(|pair| dictionary.remove(pair, number));
+            added.into_iter().for_each(|pair| dictionary.insert(pair, number));
+        }
+        for (index, column) in self.columns.iter_mut().zip(Column::ALL) {
+            if let Some(index) = index.in_use(|| column_of(items, column)) {
+                index.set(number, &after.map(|item| item.texts(column)).unwrap_or_default());
+            }
+        }
+        for (order, by) in self.orders.iter_mut().zip(SortBy::ALL) {
+            let Some(order) = order.in_use(|| order_of(items, by)) else { continue };
+            let (before, after) = (before.map(|item| item.sort_key(by)), after.map(|item| item.sort_key(by)));
+            if before != after {
+                before.into_iter().for_each(|key| drop(order.remove(&(key.into_owned(), number))));
+                order.extend(after.map(|key| (key.into_owned(), number)));
+            }
+        }
+        self.len = self.len + usize::from(new.is_some()) - usize::from(old.is_some());
+        *self.items.slot(number) = new;
+    }
+}
+
+impl SortKey<&str> {
+    fn into_owned(self) -> SortKey<CompactString> {
+        match self {
+            Self::Number(number) => SortKey::Number(number),
+            Self::Text(text) => SortKey::Text(text.into()),
+        }
+    }
+}
+
+fn directed<T>(mut items: impl DoubleEndedIterator<Item = T>, descending: bool) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || if descending { items.next_back() } else { items.next() })
+}
+
+/// What is only in `before`, and what is only in `after`.
+fn difference<T: Ord + Clone>(mut before: Vec<T>, mut after: Vec<T>) -> (Vec<T>, Vec<T>) {
+    if before.is_empty() || after.is_empty() {
+        return (before, after);
+    }
+    before.sort_unstable();
+    after.sort_unstable();
+    let only =
+        |these: &[T], others: &[T]| these.iter().filter(|one| others.binary_search(one).is_err()).cloned().collect();
+    (only(&before, &after), only(&after, &before))
+}
+
+fn fingerprints(item: Option<&impl Item>) -> Vec<Fingerprint> {
+    let Some(item) = item else { return Vec::new() };
+    let mut fingerprints = Vec::with_capacity(32);
+    item.terms(&mut |term| fingerprints.push(term.fingerprint()));
+    fingerprints
+}
+
+fn pairs(item: Option<&impl Item>) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    let folded = CompactString::from_str_to_lowercase;
+    item.inspect(|item| item.labels(&mut |key, value| pairs.push((folded(key), folded(value)))));
+    pairs
+}
+
+fn dictionary_of<T: Item>(items: &Slots<Arc<T>>) -> Dictionary {
+    let mut dictionary = Dictionary::default();
+    for (number, item) in items.iter() {
+        pairs(Some(&**item)).into_iter().for_each(|pair| dictionary.insert(pair, number));
+    }
+    dictionary
+}
+
+fn column_of<T: Item>(items: &Slots<Arc<T>>, column: Column) -> TextColumn {
+    let mut index = TextColumn::default();
+    items.iter().for_each(|(number, item)| index.set(number, &item.texts(column)));
+    index
+}
+
+fn order_of<T: Item>(items: &Slots<Arc<T>>, by: SortBy) -> Order {
+    items.iter().map(|(number, item)| (item.sort_key(by).into_owned(), number)).collect()
+}

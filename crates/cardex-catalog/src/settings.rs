@@ -1,0 +1,141 @@
+//! How the catalog behaves.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Visibility;
+use crate::rules::Rules;
+
+macro_rules! settings {
+    ($($(#[doc = $doc:literal])+ $field:ident, $switch:ident = $default:literal, $property:literal;)*) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Settings {
+            /// The visibility of an agent without an `apicurio.agent.visibility` label.
+            pub default_visibility: Visibility,
+            /// The rules that hold where no artifact, group or global rule does.
+            pub default_rules: Rules,
+            /// How much content is kept in memory, in MiB.
+            pub content_cache_mib: u64,
+            pub limits: Limits,
+            $($(#[doc = $doc])+ pub $field: bool,)*
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self {
+                    default_visibility: Visibility::Entitled,
+                    default_rules: Rules::default(),
+                    content_cache_mib: 64,
+                    limits: Limits::default(),
+                    $($field: $default,)*
+                }
+            }
+        }
+
+        /// A setting that is on or off.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Switch {
+            $($switch,)*
+        }
+
+        impl Switch {
+            pub const ALL: &[Self] = &[$(Self::$switch,)*];
+
+            /// Its key in the `[catalog]` section of `cardex.toml`.
+            pub fn key(self) -> &'static str {
+                match self {
+                    $(Self::$switch => stringify!($field),)*
+                }
+            }
+
+            /// Its name in Apicurio.
+            pub fn property(self) -> &'static str {
+                match self {
+                    $(Self::$switch => $property,)*
+                }
+            }
+
+            pub fn description(self) -> &'static str {
+                match self {
+                    $(Self::$switch => concat!($($doc),+).trim(),)*
+                }
+            }
+        }
+
+        impl Settings {
+            pub fn is_on(&self, switch: Switch) -> bool {
+                match switch {
+                    $(Switch::$switch => self.$field,)*
+                }
+            }
+
+            pub fn set(&mut self, switch: Switch, on: bool) {
+                match switch {
+                    $(Switch::$switch => self.$field = on,)*
+                }
+            }
+        }
+    };
+}
+
+settings! {
+    /// Deleting a group erases it, with its artifacts.
+    erase_groups, EraseGroups = false, "apicurio.rest.deletion.group.enabled";
+    /// Deleting an artifact erases it, with its history.
+    erase_artifacts, EraseArtifacts = false, "apicurio.rest.deletion.artifact.enabled";
+    /// Single versions can be erased.
+    erase_versions, EraseVersions = false, "apicurio.rest.deletion.artifact-version.enabled";
+    /// The content of a draft can be replaced.
+    edit_drafts, EditDrafts = false, "apicurio.rest.mutability.artifact-version-content.enabled";
+    /// Drafts pass the rules when they are created, and can be read by id and hash.
+    production_drafts, ProductionDrafts = false, "apicurio.rest.draft.production-mode.enabled";
+    /// A group appears with its first artifact.
+    create_groups, CreateGroups = true, "apicurio.storage.enable-automatic-group-creation";
+    /// Every version must be a semantic version.
+    require_semver, RequireSemver = false, "apicurio.semver.validation.enabled";
+    /// Version 1.2.3 is added to the branches 1.x and 1.2.x.
+    semver_branches, SemverBranches = false, "apicurio.semver.branching.enabled";
+    /// A version such as v1.2 is read as 1.2.0 for those branches.
+    coerce_semver, CoerceSemver = false, "apicurio.semver.branching.coerce";
+    /// Groups, artifacts and rules cannot be changed.
+    read_only, ReadOnly = false, "apicurio.storage.read-only.enabled";
+}
+
+/// Ceilings that an operator may set. None is set by default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub artifacts: Option<usize>,
+    /// Versions in the whole catalog.
+    pub versions: Option<usize>,
+    pub versions_per_artifact: Option<usize>,
+    pub content_bytes: Option<usize>,
+    /// Labels on one group, artifact or version.
+    pub labels: Option<usize>,
+    pub label_key_bytes: Option<usize>,
+    pub label_value_bytes: Option<usize>,
+    pub name_characters: Option<usize>,
+    pub description_characters: Option<usize>,
+}
+
+impl Settings {
+    /// Refuses `what` unless the switch is on, and says how to turn it on.
+    pub(crate) fn require(&self, switch: Switch, what: &str) -> crate::Result<()> {
+        if self.is_on(switch) {
+            return Ok(());
+        }
+        let message = format!("{what} is off; catalog.{} ({}) turns it on", switch.key(), switch.property());
+        Err(crate::Error::new(crate::ErrorKind::SwitchedOff, message))
+    }
+}
+
+/// Refuses an amount over a limit that the operator set.
+pub(crate) fn within(limit: Option<usize>, amount: usize, key: &str) -> crate::Result<()> {
+    match limit {
+        Some(limit) if amount > limit => Err(crate::Error::new(
+            crate::ErrorKind::LimitExceeded,
+            format!("{amount} is over the limit of {limit} that catalog.limits.{key} sets"),
+        )),
+        _ => Ok(()),
+    }
+}

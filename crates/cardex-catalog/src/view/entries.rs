@@ -1,0 +1,243 @@
+//! Records as the view holds them, and what each is found by.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use cardex_formats::{ArtifactType, Description, Key, KeyKind};
+use compact_str::CompactString;
+
+use crate::index::{Column, Item, SortKey, Term};
+use crate::query::SortBy;
+use crate::records::{Artifact, Group, Metadata, Stamps, Version};
+use crate::{ArtifactId, EntryName, GroupId, Settings, Visibility};
+
+/// What an artifact shares with its versions: where it is, and what decides who may see it.
+#[derive(Debug, PartialEq)]
+pub struct Scope {
+    pub group: GroupId,
+    pub id: ArtifactId,
+    pub artifact_type: ArtifactType,
+    pub owner: CompactString,
+    pub visibility: Visibility,
+    pub retired: bool,
+}
+
+#[derive(Debug)]
+pub struct ArtifactEntry {
+    pub artifact: Arc<Artifact>,
+    pub scope: Arc<Scope>,
+    /// The version that is served when none is named.
+    pub latest: Option<Arc<VersionEntry>>,
+    /// An agent as an item of `/.well-known/agents`, in JSON.
+    pub summary: Box<[u8]>,
+}
+
+#[derive(Debug)]
+pub struct VersionEntry {
+    pub version: Arc<Version>,
+    pub scope: Arc<Scope>,
+}
+
+impl Scope {
+    pub(crate) fn of(artifact: &Artifact, settings: &Settings) -> Self {
+        Self {
+            group: artifact.group.clone(),
+            id: artifact.id.clone(),
+            artifact_type: artifact.artifact_type,
+            owner: artifact.stamps.owner.clone(),
+            visibility: Visibility::of(artifact, settings),
+            retired: artifact.retired,
+        }
+    }
+
+    pub fn name(&self) -> EntryName {
+        EntryName::new(&self.group, &self.id, None)
+    }
+
+    fn terms(&self, each: &mut impl FnMut(Term)) {
+        each(Term::Group(&self.group));
+        each(Term::Type(self.artifact_type));
+        each(Term::Owner(&self.owner));
+        each(Term::Visibility(self.visibility));
+        if !self.retired {
+            each(Term::Live);
+        }
+    }
+
+    /// The content's index keys as labels, such as `agent_card:skill` with the value `translation`.
+    fn key_labels(&self, description: &Description, each: &mut impl FnMut(&str, &str)) {
+        for Key(kind, value) in &description.keys {
+            each(&format!("{}:{}", self.artifact_type, kind.name()), value);
+        }
+    }
+}
+
+impl ArtifactEntry {
+    /// What the latest version says of itself.
+    pub fn description(&self) -> Option<&Description> {
+        self.latest.as_ref().map(|latest| &latest.version.content.description)
+    }
+
+    /// The name in the metadata, or else the content's own.
+    pub fn display_name(&self) -> Option<&str> {
+        self.artifact.metadata.name.as_deref().or_else(|| self.description()?.name.as_deref())
+    }
+
+    /// The description in the metadata, or else the content's own.
+    pub fn display_description(&self) -> Option<&str> {
+        self.artifact.metadata.description.as_deref().or_else(|| self.description()?.text.as_deref())
+    }
+}
+
+impl VersionEntry {
+    pub fn name(&self) -> EntryName {
+        EntryName::new(&self.scope.group, &self.scope.id, Some(&self.version.id))
+    }
+}
+
+impl Item for Group {
+    fn terms(&self, each: &mut impl FnMut(Term)) {
+        each(Term::Live);
+        each(Term::Id(&self.id));
+        each(Term::Group(&self.id));
+        each(Term::Owner(&self.stamps.owner));
+    }
+
+    fn labels(&self, each: &mut impl FnMut(&str, &str)) {
+        own_labels(&self.metadata, each);
+    }
+
+    fn texts(&self, column: Column) -> Vec<Cow<'_, str>> {
+        texts(column, &self.id, &self.metadata, None)
+    }
+
+    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+        by_time(by, &self.stamps).unwrap_or(SortKey::Text(&self.id))
+    }
+}
+
+impl Item for ArtifactEntry {
+    fn terms(&self, each: &mut impl FnMut(Term)) {
+        let scope = &self.scope;
+        scope.terms(each);
+        each(Term::Id(&scope.id));
+        each(Term::Coordinates(&scope.group, &scope.id));
+        let Some(description) = self.description().filter(|_| !scope.retired) else { return };
+        each(Term::Discoverable(scope.artifact_type));
+        for Key(kind, value) in &description.keys {
+            use KeyKind::*;
+            if matches!(kind, Skill | Capability | InputMode | OutputMode | Tag | Parameter) {
+                each(Term::Key(*kind, value));
+            }
+            // A search for `text` also finds `text/plain`.
+            if let (InputMode | OutputMode, Some((major_type, _))) = (kind, value.split_once('/')) {
+                each(Term::Key(*kind, major_type));
+            }
+        }
+    }
+
+    fn labels(&self, each: &mut impl FnMut(&str, &str)) {
+        own_labels(&self.artifact.metadata, each);
+        self.description().inspect(|description| self.scope.key_labels(description, each));
+    }
+
+    fn texts(&self, column: Column) -> Vec<Cow<'_, str>> {
+        texts(column, &self.scope.id, &self.artifact.metadata, self.description())
+    }
+
+    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+        let artifact = &self.artifact;
+        by_time(by, &artifact.stamps).unwrap_or(SortKey::Text(match by {
+            SortBy::GroupId => &artifact.group,
+            SortBy::ArtifactType => artifact.artifact_type.name(),
+            SortBy::Name => artifact.metadata.name.as_deref().unwrap_or(&artifact.id),
+            _ => &artifact.id,
+        }))
+    }
+}
+
+impl Item for VersionEntry {
+    fn terms(&self, each: &mut impl FnMut(Term)) {
+        let Version { artifact, id, content, .. } = &*self.version;
+        self.scope.terms(each);
+        each(Term::Of(*artifact));
+        each(Term::Version(*artifact, id));
+        each(Term::VersionId(id));
+        each(Term::State(self.version.state));
+        each(Term::GlobalId(self.version.global_id));
+        each(Term::ContentId(content.id));
+        if !content.provisional {
+            each(Term::Hash(&content.hash));
+            each(Term::CanonicalHash(&content.canonical_hash));
+        }
+        if content.provisional || content.blob != content.hash {
+            each(Term::Blob(&content.blob));
+        }
+        content.references.iter().for_each(|target| each(Term::Refers(&target.group(), &target.artifact_id)));
+        content.description.links.iter().for_each(|link| each(Term::Links(&link.group, &link.artifact)));
+    }
+
+    fn labels(&self, each: &mut impl FnMut(&str, &str)) {
+        own_labels(&self.version.metadata, each);
+        self.scope.key_labels(&self.version.content.description, each);
+    }
+
+    fn texts(&self, column: Column) -> Vec<Cow<'_, str>> {
+        texts(column, &self.scope.id, &self.version.metadata, Some(&self.version.content.description))
+    }
+
+    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+        let version = &self.version;
+        by_time(by, &version.stamps).unwrap_or(match by {
+            SortBy::GroupId => SortKey::Text(&self.scope.group),
+            SortBy::ArtifactId => SortKey::Text(&self.scope.id),
+            SortBy::Version => SortKey::Text(&version.id),
+            SortBy::Name => SortKey::Text(version.metadata.name.as_deref().unwrap_or(&version.id)),
+            _ => SortKey::Number(version.global_id),
+        })
+    }
+}
+
+fn own_labels(metadata: &Metadata, each: &mut impl FnMut(&str, &str)) {
+    metadata.labels.iter().for_each(|(key, value)| each(key, value));
+}
+
+fn by_time<'a>(by: SortBy, stamps: &Stamps) -> Option<SortKey<&'a str>> {
+    match by {
+        SortBy::CreatedOn => Some(SortKey::Number(stamps.created_on)),
+        SortBy::ModifiedOn => Some(SortKey::Number(stamps.modified_on)),
+        _ => None,
+    }
+}
+
+fn texts<'a>(
+    column: Column,
+    id: &'a str,
+    metadata: &'a Metadata,
+    content: Option<&'a Description>,
+) -> Vec<Cow<'a, str>> {
+    let (name, description) = (metadata.name.as_deref(), metadata.description.as_deref());
+    let folded = |text: &str| Cow::Owned(text.to_lowercase());
+    match column {
+        Column::Id => vec![id.into()],
+        Column::Names => name.into_iter().chain([id]).map(Cow::Borrowed).collect(),
+        Column::Description => description.into_iter().map(Cow::Borrowed).collect(),
+        Column::FoldedNames => {
+            let own_names = content.into_iter().flat_map(|content| [content.name.as_deref(), content.title.as_deref()]);
+            let mut names: Vec<_> = [Some(id), name].into_iter().chain(own_names).flatten().map(folded).collect();
+            names.dedup();
+            names
+        }
+        Column::FoldedWords => {
+            let keys = content
+                .into_iter()
+                .flat_map(|content| content.values(KeyKind::Skill).chain(content.values(KeyKind::Tag)));
+            description
+                .into_iter()
+                .chain(content.and_then(|content| content.text.as_deref()))
+                .chain(keys)
+                .map(folded)
+                .collect()
+        }
+    }
+}
