@@ -1,0 +1,50 @@
+//! Agent discovery.
+
+use std::io::Write;
+
+use cardex_catalog::query::{Discovery, Paging};
+use cardex_catalog::{Error, Result, VersionExpression, VersionPath};
+use cardex_formats::{ArtifactType, KeyKind};
+
+use crate::http::{Access, Call, Face, Query, Response, reply};
+
+pub(super) fn routes(face: &mut Face) {
+    face.get("/agents", Access::Visible, search);
+    face.get("/agents/{groupId}/{artifactId}", Access::Visible, card);
+}
+
+async fn search(call: &Call<'_>) -> Result<Response> {
+    let query = call.query();
+    let filters = [("skill", KeyKind::Skill), ("inputMode", KeyKind::InputMode), ("outputMode", KeyKind::OutputMode)];
+    let mut discovery =
+        Discovery { artifact_type: Some(ArtifactType::AgentCard), name: query.text("name"), ..Discovery::default() };
+    for (parameter, kind) in filters {
+        discovery.with.extend(query.all(parameter).map(|value| (kind, value)));
+    }
+    query.all("capability").for_each(|filter| discovery.add_capability(filter));
+    let page = call.reader().discover(&discovery, &paging(&query)?);
+
+    let mut body = Vec::with_capacity(64 + page.items.iter().map(|agent| agent.summary.len() + 1).sum::<usize>());
+    write!(body, r#"{{"count":{},"agents":["#, page.count).map_err(Error::internal)?;
+    for (index, agent) in page.items.iter().enumerate() {
+        body.extend((index > 0).then_some(b','));
+        body.extend_from_slice(&agent.summary);
+    }
+    body.extend_from_slice(b"]}");
+    Ok(reply::bytes(reply::JSON, body))
+}
+
+async fn card(call: &Call<'_>) -> Result<Response> {
+    discovered(call, ArtifactType::AgentCard).await
+}
+
+pub(super) fn paging(query: &Query) -> Result<Paging> {
+    Ok(Paging::newest_first(query.amount("offset", 0, 0..=usize::MAX)?, query.amount("limit", 20, 1..=500)?))
+}
+
+/// The stored bytes of the artifact in the path: its latest version, or the one that `version` names.
+pub(super) async fn discovered(call: &Call<'_>, artifact_type: ArtifactType) -> Result<Response> {
+    let (group, artifact) = call.artifact_path()?;
+    let version = call.query().parsed("version")?.unwrap_or(VersionExpression::LATEST);
+    reply::content(call, call.reader().discovered(artifact_type, &VersionPath { group, artifact, version })?).await
+}

@@ -1,0 +1,43 @@
+//! Apicurio Registry's v3 API and its well-known routes.
+
+mod agents;
+mod artifacts;
+mod branches;
+mod content;
+mod errors;
+mod groups;
+mod params;
+mod replies;
+mod requests;
+mod rules;
+mod search;
+mod system;
+mod versions;
+
+use crate::Settings;
+use crate::http::Routes;
+
+const BASE: &str = "/apis/registry/v3";
+const GROUP: &str = "/groups/{groupId}";
+const ARTIFACT: &str = "/groups/{groupId}/artifacts/{artifactId}";
+const VERSION: &str = "/groups/{groupId}/artifacts/{artifactId}/versions/{versionExpression}";
+
+pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
+    let face = &mut routes.face(BASE, errors::render);
+    groups::routes(face);
+    artifacts::routes(face);
+    versions::routes(face);
+    content::routes(face);
+    branches::routes(face);
+    rules::routes(face);
+    search::routes(face);
+    system::routes(face);
+
+    // The SDKs look for the well-known routes under the API's base, without the dot.
+    for base in ["/.well-known", "/apis/registry/v3/well-known"] {
+        let face = &mut routes.face(base, errors::render_well_known);
+        if settings.agent.enabled {
+            agents::routes(face);
+        }
+    }
+}

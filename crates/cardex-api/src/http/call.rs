@@ -1,0 +1,76 @@
+//! One request, as a handler sees it.
+
+use std::borrow::Cow;
+use std::net::IpAddr;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use cardex_catalog::{ArtifactId, Caller, Catalog, Error, GroupId, Reader, Result, View};
+use http::header::AsHeaderName;
+use http::request::Parts;
+use serde::de::DeserializeOwned;
+
+use super::Query;
+use super::body::{self, RequestBody};
+use crate::App;
+
+pub(crate) struct Call<'a> {
+    pub app: &'a Arc<App>,
+    pub head: &'a Parts,
+    pub peer: IpAddr,
+    pub caller: Caller,
+    /// The catalog as it stood when the request arrived.
+    pub view: Arc<View>,
+    pub body: &'a RequestBody,
+    pub(super) params: matchit::Params<'a, 'a>,
+}
+
+impl<'a> Call<'a> {
+    pub fn catalog(&self) -> &'a Catalog {
+        &self.app.catalog
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        self.view.reader(&self.caller)
+    }
+
+    pub fn header(&self, name: impl AsHeaderName) -> Option<&'a str> {
+        self.head.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn query(&self) -> Query<'a> {
+        Query::parse(self.head.uri.query().unwrap_or_default())
+    }
+
+    pub fn has_param(&self, name: &str) -> bool {
+        self.params.get(name).is_some()
+    }
+
+    /// A parameter of the route's path, decoded.
+    pub fn text_param(&self, name: &str) -> Result<Cow<'a, str>> {
+        let raw =
+            self.params.get(name).ok_or_else(|| Error::internal(format_args!("the route has no parameter {name}")))?;
+        percent_encoding::percent_decode_str(raw)
+            .decode_utf8()
+            .map_err(|_| Error::bad_request(format!("the {name} in the path is not UTF-8")))
+    }
+
+    pub fn param<T: FromStr<Err: Into<Error>>>(&self, name: &str) -> Result<T> {
+        self.text_param(name)?.parse().map_err(Into::into)
+    }
+
+    /// The path's `{groupId}` and `{artifactId}`.
+    pub fn artifact_path(&self) -> Result<(GroupId, ArtifactId)> {
+        Ok((self.param("groupId")?, self.param("artifactId")?))
+    }
+
+    /// The whole body, un-gzipped.
+    pub async fn bytes(&self) -> Result<Bytes> {
+        self.body.read(&self.head.headers).await
+    }
+
+    pub async fn json<T: DeserializeOwned + Send + 'static>(&self) -> Result<T> {
+        body::off_thread_if_large(self.bytes().await?, body::parse_json).await
+    }
+}

@@ -1,0 +1,20 @@
+//! What all faces share: the listener, the route table, and reading requests and writing replies.
+
+mod body;
+mod call;
+mod dispatch;
+mod metrics;
+mod origin;
+mod query;
+pub(crate) mod reply;
+mod routes;
+mod server;
+
+pub(crate) use call::Call;
+pub(crate) use metrics::Metrics;
+pub(crate) use query::Query;
+pub use routes::{Access, RouteInfo};
+pub(crate) use routes::{Face, Handler, Routes};
+pub use server::Server;
+
+pub(crate) type Response = http::Response<axum::body::Body>;

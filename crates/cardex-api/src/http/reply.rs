@@ -1,0 +1,113 @@
+//! Replies that several faces give.
+
+use axum::body::Body;
+use bytes::Bytes;
+use cardex_catalog::records::State;
+use cardex_catalog::{Digest, Error, ErrorKind, Result, VersionEntry};
+use cardex_formats::Problem;
+use http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, HeaderName, IF_NONE_MATCH, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderMap, HeaderValue, StatusCode};
+use serde::Serialize;
+
+use super::{Call, Response};
+use crate::Settings;
+
+pub(crate) const JSON: &str = "application/json";
+const DEPRECATED: HeaderName = HeaderName::from_static("x-registry-deprecated");
+
+pub(crate) fn bytes(media_type: &'static str, body: impl Into<Body>) -> Response {
+    let mut response = Response::new(body.into());
+    *response.headers_mut() = HeaderMap::with_capacity(6);
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response
+}
+
+pub(crate) fn json(value: &impl Serialize) -> Result<Response> {
+    let mut body = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut body, value).map_err(Error::internal)?;
+    Ok(bytes(JSON, body))
+}
+
+pub(crate) fn no_content() -> Result<Response> {
+    Ok(with_status(StatusCode::NO_CONTENT, Response::default()))
+}
+
+pub(crate) fn with_status(status: StatusCode, mut response: Response) -> Response {
+    *response.status_mut() = status;
+    response
+}
+
+/// A version's bytes as JSON, or 304 if the client has them. Caches must ask each time, since access can change.
+pub(crate) async fn content(call: &Call<'_>, entry: &VersionEntry) -> Result<Response> {
+    let tag = entity_tag(&entry.version.content.blob);
+    let body = if is_cached(call, &tag) { None } else { Some(call.catalog().content(entry).await?) };
+    let mut response = tagged(tag, "private, no-cache", body);
+    if entry.version.state == State::Deprecated {
+        response.headers_mut().insert(DEPRECATED, HeaderValue::from_static("true"));
+    }
+    Ok(response)
+}
+
+/// A document made for this request, as JSON, or 304 if the client has it.
+pub(crate) fn cacheable(call: &Call, cache_control: &'static str, body: Bytes) -> Response {
+    let tag = entity_tag(&Digest::of(&[&body]));
+    let body = (!is_cached(call, &tag)).then_some(body);
+    tagged(tag, cache_control, body)
+}
+
+/// The usual status for a kind of error. A face overrides it where its contract differs.
+pub(crate) fn status(kind: ErrorKind) -> StatusCode {
+    use ErrorKind::*;
+    match kind {
+        BadRequest | MissingParameter | Invalid(_) | RuleViolation => StatusCode::BAD_REQUEST,
+        Unauthenticated => StatusCode::UNAUTHORIZED,
+        Forbidden => StatusCode::FORBIDDEN,
+        NotFound(_) => StatusCode::NOT_FOUND,
+        MethodNotAllowed | SwitchedOff => StatusCode::METHOD_NOT_ALLOWED,
+        AlreadyExists(_) | Conflict | SystemOwned | DefaultRule | LimitExceeded | ReadOnly => StatusCode::CONFLICT,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Incomparable => StatusCode::UNPROCESSABLE_ENTITY,
+        Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        Unavailable | Stale => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+/// An error as RFC 9457 words it, for routes that no contract covers.
+pub(crate) fn problem(error: &Error, _: &Settings) -> Response {
+    #[derive(Serialize)]
+    struct Details<'a> {
+        status: u16,
+        title: &'a str,
+        detail: &'a str,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        problems: &'a [Problem],
+    }
+    let status = status(error.kind);
+    let title = status.canonical_reason().unwrap_or_default();
+    let details = Details { status: status.as_u16(), title, detail: &error.message, problems: &error.problems };
+    with_status(status, bytes("application/problem+json", serde_json::to_vec(&details).unwrap_or_default()))
+}
+
+fn tagged(tag: HeaderValue, cache_control: &'static str, body: Option<Bytes>) -> Response {
+    let mut response =
+        body.map_or_else(|| with_status(StatusCode::NOT_MODIFIED, Response::default()), |body| bytes(JSON, body));
+    let headers = response.headers_mut();
+    headers.insert(ETAG, tag);
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static(cache_control));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+fn entity_tag(digest: &Digest) -> HeaderValue {
+    let mut tag = [b'"'; 66];
+    hex::encode_to_slice(digest.0, &mut tag[1..65]).expect("the tag has room");
+    HeaderValue::from_bytes(&tag).expect("hex is valid in a header")
+}
+
+fn is_cached(call: &Call, tag: &HeaderValue) -> bool {
+    let lists = call.head.headers.get_all(IF_NONE_MATCH).into_iter().filter_map(|list| list.to_str().ok());
+    lists
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+        .any(|known| known == "*" || known.trim_start_matches("W/") == tag)
+}

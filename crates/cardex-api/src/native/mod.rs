@@ -1,0 +1,33 @@
+//! Cardex's own API, for what no other contract covers. The public types are its bodies, which the CLI shares.
+
+pub mod entries;
+mod openapi;
+pub mod search;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::http::{Routes, reply};
+use openapi::Api;
+
+const BASE: &str = "/api/v1";
+
+/// The body of every error.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemDetails {
+    pub status: u16,
+    pub title: String,
+    /// Names the cause.
+    pub detail: String,
+    /// Each fault in the content, where that is the cause.
+    #[serde(default)]
+    #[schemars(with = "Vec<entries::ProblemSchema>")]
+    pub problems: Vec<cardex_formats::Problem>,
+}
+
+pub(crate) fn routes(routes: &mut Routes) {
+    let mut api = Api::new(routes.face(BASE, reply::problem));
+    entries::routes(&mut api);
+    search::routes(&mut api);
+    api.finish();
+}

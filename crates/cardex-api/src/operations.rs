@@ -1,0 +1,34 @@
+//! Health and metrics.
+
+use std::sync::atomic::Ordering;
+
+use cardex_catalog::{Error, ErrorKind, Result};
+use serde_json::json;
+
+use crate::http::{Access, Call, Response, Routes, reply};
+
+pub(crate) fn routes(routes: &mut Routes) {
+    let mut face = routes.face("", reply::problem);
+    face.get("/health/live", Access::Open, live);
+    face.get("/health/ready", Access::Open, ready);
+    face.get("/metrics", Access::Open, metrics);
+}
+
+async fn live(call: &Call<'_>) -> Result<Response> {
+    if !call.catalog().is_alive() {
+        return Err(Error::new(ErrorKind::Unavailable, "the catalog's writer has stopped"));
+    }
+    reply::json(&json!({"status": "UP"}))
+}
+
+async fn ready(call: &Call<'_>) -> Result<Response> {
+    if call.app.stopping.load(Ordering::Relaxed) {
+        return Err(Error::new(ErrorKind::Unavailable, "the server is shutting down"));
+    }
+    live(call).await
+}
+
+async fn metrics(call: &Call<'_>) -> Result<Response> {
+    let text = call.app.metrics.encode(&call.view).map_err(Error::internal)?;
+    Ok(reply::bytes("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
+}

@@ -1,0 +1,95 @@
+//! How the server and its faces behave. Each field of [`Settings`] is a section of `cardex.toml`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub server: ServerSettings,
+    pub agent: AgentSettings,
+    pub apicurio: ApicurioSettings,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerSettings {
+    /// The address and port for HTTP/1.1 and HTTP/2.
+    pub listen: SocketAddr,
+    /// The address that clients use, if it is not the one that requests arrive with.
+    pub public_url: Option<Url>,
+    /// Allows listening beyond loopback with no authentication. Anyone who reaches the port is then an admin.
+    pub open: bool,
+    /// The addresses whose `X-Forwarded-*` headers are believed.
+    pub trusted_proxies: Vec<IpNet>,
+    /// Logs every request. Otherwise only changes and failures of the server are logged.
+    pub log_requests: bool,
+    /// How long a shutdown waits for requests in progress.
+    pub shutdown_seconds: u64,
+}
+
+/// The registry as an agent: what its own card says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentSettings {
+    /// Serves the registry's own card and `/.well-known/agents`.
+    pub enabled: bool,
+    pub name: String,
+    pub description: String,
+    pub version: String,
+    /// The base of the addresses in the card; by default the server's own.
+    pub url: Option<String>,
+    pub provider_organization: String,
+    /// By default the server's own address.
+    pub provider_url: Option<String>,
+    pub streaming: bool,
+    pub push_notifications: bool,
+    pub protocol_version: String,
+    pub documentation_url: Option<String>,
+    pub icon_url: Option<String>,
+    /// Lists the `X-API-Key` scheme, for a proxy in front that checks it.
+    pub advertise_api_key: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ApicurioSettings {
+    /// A rule violation is 409, as in Apicurio 2, and not 400.
+    pub legacy_error_codes: bool,
+}
+
+impl Default for ServerSettings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            public_url: None,
+            open: false,
+            trusted_proxies: ["127.0.0.0/8", "::1/128"].map(|range| range.parse().expect("a valid range")).into(),
+            log_requests: false,
+            shutdown_seconds: 25,
+        }
+    }
+}
+
+impl Default for AgentSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            name: "Cardex".into(),
+            description: "A registry of AI agents, with their schemas and prompts".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            url: None,
+            provider_organization: "Cardex".into(),
+            provider_url: None,
+            streaming: false,
+            push_notifications: false,
+            protocol_version: "1.0".into(),
+            documentation_url: None,
+            icon_url: None,
+            advertise_api_key: false,
+        }
+    }
+}
