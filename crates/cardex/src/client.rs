@@ -1,0 +1,146 @@
+//! Talks to a running registry.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use cardex_catalog::{EntryName, VersionExpression};
+use cardex_formats::Problem;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::blocking::{RequestBuilder, Response};
+use reqwest::{Method, StatusCode, Url};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub const APICURIO: &str = "/apis/registry/v3";
+pub const NATIVE: &str = "/api/v1";
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+/// The flags of every client command.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Connection")]
+pub struct Connection {
+    /// The registry's address
+    #[arg(long, env = "CARDEX_SERVER", default_value = "http://127.0.0.1:8080", value_name = "URL", value_parser = server_url)]
+    server: Url,
+    /// An API key or a bearer token
+    #[arg(long, env = "CARDEX_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Prints JSON, for scripts
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub struct Client {
+    http: reqwest::blocking::Client,
+    base: String,
+    token: Option<String>,
+}
+
+/// The server answered, and said no.
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: StatusCode,
+    pub message: String,
+    pub problems: Vec<Problem>,
+}
+
+/// Our own error body, or Apicurio's, which has the message as its title.
+#[derive(Deserialize)]
+struct ErrorBody {
+    title: String,
+    detail: String,
+    name: Option<String>,
+    #[serde(default)]
+    problems: Vec<Problem>,
+}
+
+impl Connection {
+    pub fn client(&self) -> Result<Client> {
+        let mut http = reqwest::blocking::Client::builder().connect_timeout(CONNECT_LIMIT).timeout(None);
+        if self.server.scheme() == "http" {
+            // Reading the system's certificates takes longer than a whole command.
+            http = http.tls_certs_only([]);
+        }
+        let token = self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
+        Ok(Client { http: http.build()?, base: self.server.as_str().trim_end_matches('/').to_owned(), token })
+    }
+}
+
+impl Client {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.http.request(method, format!("{}{path}", self.base));
+        self.token.iter().fold(request, RequestBuilder::bearer_auth)
+    }
+
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        self.request(Method::GET, path)
+    }
+
+    /// An answer other than success is a [`Refusal`].
+    pub fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let unreachable =
+            || format!("no answer from {}; start it with `cardex serve`, or name another with --server", self.base);
+        let response = request
+            .send()
+            .map_err(|error| anyhow::anyhow!("{}", anyhow::Error::from(error).root_cause()))
+            .with_context(unreachable)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let (message, problems) = match response.json::<ErrorBody>() {
+            Ok(body) => (if body.name.is_some() { body.title } else { body.detail }, body.problems),
+            Err(_) => (format!("{} answered {status}", self.base), Vec::new()),
+        };
+        Err(Refusal { status, message, problems }.into())
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        self.send(request)?.json().with_context(|| format!("{} did not answer as a Cardex does", self.base))
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)?;
+        match self.status {
+            StatusCode::UNAUTHORIZED => formatter.write_str("; give a key with --token or CARDEX_TOKEN"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Text as one segment of a path.
+pub fn segment(text: &str) -> impl fmt::Display {
+    utf8_percent_encode(text, SEGMENT)
+}
+
+/// In our own API.
+pub fn entry_path(entry: &EntryName) -> String {
+    format!("{NATIVE}/groups/{}/entries/{}", segment(&entry.group), segment(&entry.artifact))
+}
+
+/// In Apicurio's API.
+pub fn artifact_path(entry: &EntryName) -> String {
+    format!("{APICURIO}/groups/{}/artifacts/{}", segment(&entry.group), segment(&entry.artifact))
+}
+
+/// In Apicurio's API: the entry's version, or its latest.
+pub fn version_path(entry: &EntryName) -> String {
+    let version = entry.version.as_ref().unwrap_or(&VersionExpression::LATEST).to_string();
+    format!("{}/versions/{}", artifact_path(entry), segment(&version))
+}
+
+/// Takes `host:port`, and the address of Apicurio's API, as well as a plain URL.
+fn server_url(text: &str) -> Result<Url, String> {
+    let text = text.trim().trim_end_matches('/').trim_end_matches(APICURIO);
+    let url = if text.contains("://") { text.parse() } else { format!("http://{text}").parse() };
+    url.ok()
+        .filter(|url: &Url| matches!(url.scheme(), "http" | "https"))
+        .ok_or_else(|| "it is no http or https URL".into())
+}

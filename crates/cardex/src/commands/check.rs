@@ -1,0 +1,110 @@
+//! `cardex check`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use cardex_api::native::entries::Compared;
+use cardex_formats::{ArtifactType, Problem};
+use serde::Serialize;
+
+use super::{diff, status};
+use crate::client::Connection;
+use crate::documents::{self, Loaded, Operand, Source};
+use crate::output;
+
+/// Validates documents in full, and fails if one has a problem or breaks its predecessor.
+///
+/// It needs a server only to compare with an entry.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cardex check card.json --against support/translator")]
+pub struct Check {
+    /// Files or folders, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    /// The predecessor: a file, or GROUP/ID[@VERSION]
+    #[arg(long, value_name = "FILE|ENTRY")]
+    against: Option<Operand>,
+    /// The type, if the content does not tell
+    #[arg(long = "type", value_name = "TYPE")]
+    artifact_type: Option<ArtifactType>,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    file: String,
+    artifact_type: Option<ArtifactType>,
+    dialect: Option<String>,
+    problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison: Option<Compared>,
+    #[serde(skip)]
+    breaks: Vec<Problem>,
+}
+
+impl Check {
+    pub fn run(self) -> Result<ExitCode> {
+        let sources = documents::gather(&self.paths)?;
+        ensure!(
+            self.against.is_none() || sources.len() == 1,
+            "--against compares one document, and {} were given",
+            sources.len()
+        );
+        let reports: Vec<_> =
+            sources.iter().filter_map(|source| self.check(source).transpose()).collect::<Result<_>>()?;
+        ensure!(!reports.is_empty(), "none of the files is of a type that Cardex knows");
+        let passed = reports.iter().all(Report::passed);
+        let printed = match self.connection.json {
+            true => output::json(&serde_json::json!({"ok": passed, "files": reports})),
+            false => reports.iter().try_for_each(Report::print),
+        };
+        // A closed pipe must not turn a failed check into a pass.
+        if passed { printed.map(|()| status(true)) } else { Ok(status(false)) }
+    }
+
+    /// `None` for a file in a folder that is of no known type.
+    fn check(&self, source: &Source) -> Result<Option<Report>> {
+        let document = Loaded::file(&source.path)?;
+        let (artifact_type, analysis) = match document.artifact_type(self.artifact_type) {
+            Ok(Some(known)) => (Some(known), known.analyze(&document.document()).map_err(documents::problem_of)),
+            Ok(None) if source.found => return Ok(None),
+            Ok(None) => (None, Err(documents::unknown_type())),
+            Err(problem) => (None, Err(problem)),
+        };
+        let against = self.against.as_ref().filter(|_| analysis.is_ok());
+        let comparison =
+            against.map(|older| diff::compare(&self.connection, older, &document, artifact_type)).transpose()?;
+        let breaks = comparison.iter().flat_map(|compared| &compared.changes).filter(|change| change.breaking);
+        let breaks = document.located(breaks.map(|change| Problem::new(&change.path, &change.message)).collect());
+        let (dialect, problems) = match analysis {
+            Ok(analysis) => (analysis.description.dialect.map(Into::into), document.located(analysis.problems)),
+            Err(problem) => (None, vec![problem]),
+        };
+        Ok(Some(Report { file: document.name, artifact_type, dialect, problems, comparison, breaks }))
+    }
+}
+
+impl Report {
+    fn passed(&self) -> bool {
+        self.problems.is_empty() && self.breaks.is_empty()
+    }
+
+    fn print(&self) -> Result<()> {
+        if let (Some(artifact_type), []) = (self.artifact_type, &self.problems[..]) {
+            let dialect = self.dialect.as_ref().map(|dialect| format!(" ({dialect})")).unwrap_or_default();
+            output::line(format_args!("{}: a valid {artifact_type}{dialect}", self.file))?;
+        }
+        self.problems.iter().try_for_each(|problem| output::line(output::problem(&self.file, "error", problem)))?;
+        self.breaks.iter().try_for_each(|problem| output::line(output::problem(&self.file, "breaking", problem)))?;
+        self.comparison.iter().try_for_each(|compared| {
+            output::line(format_args!(
+                "Against {}: {}",
+                compared.against,
+                output::verdict(&compared.changes, compared.bump)
+            ))
+        })
+    }
+}

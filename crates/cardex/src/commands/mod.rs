@@ -1,0 +1,48 @@
+//! The list of commands. Each has a module of its own.
+
+mod check;
+mod delete;
+mod diff;
+mod get;
+mod publish;
+mod search;
+mod serve;
+mod versions;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+macro_rules! commands {
+    ($($name:ident($arguments:ty),)*) => {
+        #[derive(Subcommand)]
+        pub enum Command {
+            $($name($arguments),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> Result<ExitCode> {
+                match self {
+                    $(Self::$name(command) => command.run(),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Serve(serve::Serve),
+    Publish(publish::Publish),
+    Search(search::Search),
+    Get(get::Get),
+    Versions(versions::Versions),
+    Diff(diff::Diff),
+    Check(check::Check),
+    Delete(delete::Delete),
+}
+
+/// 0 if done, and 1 if refused.
+fn status(done: bool) -> ExitCode {
+    if done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

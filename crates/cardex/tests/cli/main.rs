@@ -1,0 +1,6 @@
+//! The `cardex` command, run as users run it.
+
+mod check;
+mod harness;
+mod publish;
+mod serve;
