@@ -1,1 +1,23 @@
-fn main() {}
+//! Chores, run as `cargo xtask`.
+
+mod conformance;
+mod lint;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Chore {
+    /// Drives Cardex with other people's clients and data
+    Conformance(conformance::Conformance),
+    /// Runs the linters and type checkers of the Python and TypeScript code
+    Lint,
+}
+
+fn main() -> Result<()> {
+    match Chore::parse() {
+        Chore::Conformance(chore) => chore.run(),
+        Chore::Lint => lint::run(),
+    }
+}

@@ -1,0 +1,59 @@
+//! Runs the suites in `conformance/`: a folder with `requirements.txt` by pytest, and one with `package.json` by npm.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::tools;
+
+#[derive(clap::Args)]
+pub struct Conformance {
+    /// The suites to run, by folder; all by default
+    suites: Vec<String>,
+    /// The folder with the contracts and the corpus
+    #[arg(long, env = "CONFORMANCE_SHARED", default_value = "../shared")]
+    shared: PathBuf,
+    /// Arguments for pytest
+    #[arg(last = true)]
+    pytest: Vec<String>,
+}
+
+impl Conformance {
+    pub fn run(self) -> Result<()> {
+        let shared = tools::root().join(&self.shared);
+        let shared = shared.canonicalize().with_context(|| format!("the suites read {}", shared.display()))?;
+        let binary = tools::debug_binary()?;
+        let parent = tools::root().join("conformance");
+        let mut folders =
+            [tools::folders_with(&parent, "requirements.txt")?, tools::folders_with(&parent, "package.json")?].concat();
+        folders.sort();
+        folders.dedup();
+        folders.retain(|folder| self.suites.is_empty() || self.suites.iter().any(|suite| folder.ends_with(suite)));
+        ensure!(folders.len() >= self.suites.len().max(1), "there is no such suite in {}", parent.display());
+
+        let mut failed = Vec::new();
+        for folder in &folders {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            eprintln!("== conformance: {name}");
+            let outcome = self.command(folder).and_then(|mut command| {
+                tools::run(command.env("CONFORMANCE_BINARY", &binary).env("CONFORMANCE_SHARED", &shared))
+            });
+            failed.extend(outcome.err().map(|error| format!("{name}: {error:#}")));
+        }
+        ensure!(failed.is_empty(), "suites failed:\n{}", failed.join("\n"));
+        Ok(())
+    }
+
+    /// A Python suite may use packages from npm as well, which are then installed for it.
+    fn command(&self, folder: &Path) -> Result<Command> {
+        let requirements = folder.join("requirements.txt");
+        let npm = folder.join("package.json").is_file().then(|| tools::npm(folder, "test")).transpose()?;
+        if !requirements.is_file() {
+            return npm.context("the suite has no manifest");
+        }
+        let mut pytest = Command::new(tools::python(&requirements)?.join("python"));
+        pytest.args(["-m", "pytest"]).arg(folder).args(&self.pytest).current_dir(tools::root());
+        Ok(pytest)
+    }
+}
