@@ -1,9 +1,9 @@
 //! What every request shares.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use cardex_catalog::Catalog;
+use cardex_runtime::Stop;
 
 use crate::Settings;
 use crate::http::{Metrics, RouteInfo, Routes};
@@ -13,12 +13,13 @@ pub struct App {
     pub(crate) settings: Settings,
     pub(crate) routes: Routes,
     pub(crate) metrics: Metrics,
-    pub(crate) stopping: AtomicBool,
+    /// Requested when a shutdown begins. Streams and background work end on it.
+    pub(crate) stop: Stop,
 }
 
 impl App {
     pub fn new(catalog: Arc<Catalog>, settings: Settings) -> Self {
-        Self { routes: crate::routes(&settings), metrics: Metrics::new(), stopping: false.into(), catalog, settings }
+        Self { routes: crate::routes(&settings), metrics: Metrics::new(), stop: Stop::default(), catalog, settings }
     }
 
     /// Everything that it serves.

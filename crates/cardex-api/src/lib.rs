@@ -3,6 +3,7 @@
 mod agent;
 mod apicurio;
 mod app;
+mod background;
 mod http;
 pub mod native;
 mod operations;

@@ -1,7 +1,5 @@
 //! Health and metrics.
 
-use std::sync::atomic::Ordering;
-
 use cardex_catalog::{Error, ErrorKind, Result};
 use serde_json::json;
 
@@ -22,7 +20,7 @@ async fn live(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn ready(call: &Call<'_>) -> Result<Response> {
-    if call.app.stopping.load(Ordering::Relaxed) {
+    if call.app.stop.is_requested() {
         return Err(Error::new(ErrorKind::Unavailable, "the server is shutting down"));
     }
     live(call).await

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use arc_swap::ArcSwap;
 use bytes::Bytes;
 use cardex_store::Store;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use crate::change::Change;
 use crate::contents::Contents;
@@ -24,6 +24,7 @@ pub struct Catalog {
     published: Arc<ArcSwap<View>>,
     pub(crate) contents: Arc<Contents>,
     pub(crate) store: Arc<Store>,
+    revisions: watch::Sender<i64>,
     // The writer ends when `jobs` is dropped, so that field comes first.
     jobs: SyncSender<Job>,
     writer: JoinOnDrop,
@@ -37,11 +38,23 @@ impl Catalog {
         let store = Arc::new(store);
         let contents = Arc::new(Contents::new(store.clone(), settings.content_cache_mib.saturating_mul(1 << 20)));
         let published = Arc::new(ArcSwap::from_pointee(View::empty(Arc::new(settings))));
-        let writer = Writer { store: store.clone(), published: published.clone(), contents: contents.clone() };
+        let revisions = watch::Sender::new(0);
+        let writer = Writer {
+            store: store.clone(),
+            published: published.clone(),
+            contents: contents.clone(),
+            revisions: revisions.clone(),
+        };
         let (jobs, queue) = sync_channel(QUEUE_LIMIT);
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(queue));
-        let catalog =
-            Self { published, contents, store, jobs, writer: JoinOnDrop(Some(thread.map_err(Error::internal)?)) };
+        let catalog = Self {
+            published,
+            contents,
+            store,
+            revisions,
+            jobs,
+            writer: JoinOnDrop(Some(thread.map_err(Error::internal)?)),
+        };
         catalog.submit(None).await?;
         catalog.redescribe().await?;
         Ok(catalog)
@@ -68,6 +81,11 @@ impl Catalog {
     /// The number of changes in the current view.
     pub fn revision(&self) -> i64 {
         self.published.load().revision()
+    }
+
+    /// Wakes after each move of the view, which may span many changes. It goes back if the database was restored.
+    pub fn revisions(&self) -> watch::Receiver<i64> {
+        self.revisions.subscribe()
     }
 
     /// Whether the view still moves.

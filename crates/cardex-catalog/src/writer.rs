@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use arc_swap::ArcSwap;
 use bytes::Bytes;
 use cardex_store::{Batch, LogEntry, Position, Progress, RecordRow, RecordWrite, Store};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use crate::change::{Change, Decided};
 use crate::contents::Contents;
@@ -34,6 +34,7 @@ pub(crate) struct Writer {
     pub store: Arc<Store>,
     pub published: Arc<ArcSwap<View>>,
     pub contents: Arc<Contents>,
+    pub revisions: watch::Sender<i64>,
 }
 
 impl Writer {
@@ -97,7 +98,7 @@ impl Writer {
         let mut view = if progress.restarted { current.cleared() } else { View::clone(&current) };
         view.apply(edits);
         view.position = progress.position;
-        self.published.store(Arc::new(view));
+        self.publish(view);
         Ok(())
     }
 
@@ -122,8 +123,16 @@ impl Writer {
         for (blob, bytes) in batch.contents {
             self.contents.remember(Digest(blob), bytes);
         }
-        self.published.store(Arc::new(view));
+        if !batch.log.is_empty() {
+            self.publish(view);
+        }
         Ok(outcomes)
+    }
+
+    fn publish(&self, view: View) {
+        let revision = view.revision();
+        self.published.store(Arc::new(view));
+        self.revisions.send_replace(revision);
     }
 
     /// Reads the log to learn whether a commit went through.

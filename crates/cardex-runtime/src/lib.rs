@@ -1,1 +1,6 @@
 //! Cardex.
+
+pub mod leases;
+mod stop;
+
+pub use stop::Stop;

@@ -40,6 +40,8 @@ pub(crate) struct Dialect {
     pub for_update: &'static str,
     /// Clears what erased data left behind in the database's own files, where that is in our hands.
     pub scrub: &'static str,
+    /// The database's clock, in milliseconds since 1970.
+    pub now: &'static str,
     pub serial_type: &'static str,
     pub bytes_type: &'static str,
 }

@@ -24,8 +24,8 @@ struct Pool {
     free: usize,
 }
 
-/// A lent connection. Unless it is handed back with [`Lease::release`] it is closed, which rolls back what it began.
-pub(crate) struct Lease<'a> {
+/// A lent connection. Unless it is handed back with [`Loan::release`] it is closed, which rolls back what it began.
+pub(crate) struct Loan<'a> {
     connection: Box<dyn Connection>,
     permit: Permit<'a>,
 }
@@ -39,7 +39,7 @@ impl Database {
 
     /// Lends a connection after running `first` on it, which must be safe to repeat:
     /// a pooled connection may have died unnoticed, and then a new one is tried.
-    pub fn lease<T>(&self, mut first: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<(Lease<'_>, T)> {
+    pub fn lend<T>(&self, mut first: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<(Loan<'_>, T)> {
         let pool = self.returned.wait_while(self.pool(), |pool| pool.free == 0);
         let mut pool = pool.unwrap_or_else(PoisonError::into_inner);
         pool.free -= 1;
@@ -49,7 +49,7 @@ impl Database {
         let permit = Permit(self);
         if let Some(mut connection) = pooled {
             match first(&mut *connection) {
-                Ok(value) => return Ok((Lease { connection, permit }, value)),
+                Ok(value) => return Ok((Loan { connection, permit }, value)),
                 Err(error) if !connection.is_closed() => return Err(error),
                 Err(_) => {}
             }
@@ -59,13 +59,22 @@ impl Database {
             Backend::Postgres(server) => server.connect()?,
         };
         let value = first(&mut *connection)?;
-        Ok((Lease { connection, permit }, value))
+        Ok((Loan { connection, permit }, value))
     }
 
     /// Runs work that is safe to repeat.
     pub fn run<T>(&self, work: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<T> {
-        let (lease, value) = self.lease(work)?;
-        lease.release();
+        let (loan, value) = self.lend(work)?;
+        loan.release();
+        Ok(value)
+    }
+
+    /// Runs `work` in one transaction, which is rolled back if it fails.
+    pub fn transaction<T>(&self, work: impl FnOnce(&mut dyn Connection) -> Result<T>) -> Result<T> {
+        let (mut loan, ()) = self.lend(|connection| connection.script(connection.dialect().begin_write))?;
+        let value = work(&mut *loan)?;
+        loan.script("COMMIT")?;
+        loan.release();
         Ok(value)
     }
 
@@ -74,13 +83,13 @@ impl Database {
     }
 }
 
-impl Lease<'_> {
+impl Loan<'_> {
     pub fn release(self) {
         self.permit.0.pool().idle.push(self.connection);
     }
 }
 
-impl Deref for Lease<'_> {
+impl Deref for Loan<'_> {
     type Target = dyn Connection;
 
     fn deref(&self) -> &Self::Target {
@@ -88,7 +97,7 @@ impl Deref for Lease<'_> {
     }
 }
 
-impl DerefMut for Lease<'_> {
+impl DerefMut for Loan<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut *self.connection
     }

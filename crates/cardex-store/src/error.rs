@@ -16,6 +16,8 @@ pub enum Error {
     NewerFormat { found: i64, supported: i64 },
     #[error("the database URL is not valid: {0}")]
     BadUrl(String),
+    #[error("another process has taken over '{0}'")]
+    LeaseLost(String),
     /// Nothing was changed.
     #[error("the database failed: {0}")]
     Database(String),

@@ -5,6 +5,7 @@
 mod connection;
 mod database;
 mod error;
+mod leases;
 mod log;
 mod migrations;
 mod postgres;
@@ -14,6 +15,7 @@ mod store;
 mod transaction;
 
 pub use error::{Error, Result};
+pub use leases::Lease;
 pub use log::{LogEntry, Position};
 pub use records::{Progress, RecordRow};
 pub use store::{Location, Store};

@@ -16,6 +16,7 @@ pub(crate) const CATALOG: &[Schema] =
 /// State that changes often. On SQLite it has a file of its own, so that it never holds up the catalog.
 pub(crate) const ACTIVITY: &[Schema] = &[
     // One schema for each feature.
+    Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
 ];
 
 /// Runs the missing steps in one transaction, under a lock, so that processes may start together.

@@ -31,6 +31,7 @@ static DIALECT: Dialect = Dialect {
     begin_migration: "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('cardex migrations'))",
     for_update: "FOR UPDATE",
     scrub: "",
+    now: "(extract(epoch FROM clock_timestamp()) * 1000)::BIGINT",
     serial_type: "BIGINT",
     bytes_type: "BYTEA",
 };

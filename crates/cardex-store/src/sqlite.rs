@@ -26,6 +26,7 @@ static DIALECT: Dialect = Dialect {
     begin_migration: "BEGIN IMMEDIATE",
     for_update: "",
     scrub: "PRAGMA wal_checkpoint(TRUNCATE)",
+    now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     serial_type: "INTEGER",
     bytes_type: "BLOB",
 };

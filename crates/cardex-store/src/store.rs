@@ -63,7 +63,7 @@ impl Store {
 
     /// Hands over, as of one moment and in no order, each record that changed after `known`.
     pub fn records_since(&self, known: Position, each: &mut dyn FnMut(RecordRow)) -> Result<Progress> {
-        let (mut connection, mut head) = self.writer.lease(|connection| log::head(connection, ""))?;
+        let (mut connection, mut head) = self.writer.lend(|connection| log::head(connection, ""))?;
         let mut progress = Progress { position: head, restarted: false };
         if head != known {
             let begin = connection.dialect().begin_snapshot;
@@ -78,7 +78,7 @@ impl Store {
 
     /// Waits for the head of the log, and holds it.
     pub fn begin(&self) -> Result<Transaction<'_>> {
-        let (connection, head) = self.writer.lease(|connection| {
+        let (connection, head) = self.writer.lend(|connection| {
             let dialect = connection.dialect();
             connection.script(dialect.begin_write)?;
             log::head(connection, dialect.for_update)

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::connection::{Insert, Value};
-use crate::database::Lease;
+use crate::database::Loan;
 use crate::{Error, LogEntry, Position, Progress, RecordRow, Result, log, records};
 
 /// Holds the head, so nobody else commits. Dropping it changes nothing.
 pub struct Transaction<'a> {
-    pub(crate) connection: Lease<'a>,
+    pub(crate) connection: Loan<'a>,
     pub(crate) head: Position,
 }
 

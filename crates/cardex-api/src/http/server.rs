@@ -5,7 +5,6 @@ use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -54,6 +53,7 @@ impl Server {
         builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT);
         builder.http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_LIMIT);
         let (graceful, mut connections, mut stop) = (GracefulShutdown::new(), JoinSet::new(), pin!(stop));
+        let mut background = crate::background::start(&app);
         loop {
             app.metrics.connections.set(connections.len() as i64);
             let accepted = tokio::select! {
@@ -74,10 +74,14 @@ impl Server {
             connections.spawn(graceful.watch(builder.serve_connection(TokioIo::new(stream), service).into_owned()));
         }
         drop(self.listener);
-        app.stopping.store(true, Ordering::Relaxed);
+        app.stop.request();
         let patience = Duration::from_secs(app.settings.server.shutdown_seconds);
-        if tokio::time::timeout(patience, graceful.shutdown()).await.is_err() {
-            tracing::warn!("ending the requests that are still in progress");
+        let finished = async {
+            graceful.shutdown().await;
+            while background.join_next().await.is_some() {}
+        };
+        if tokio::time::timeout(patience, finished).await.is_err() {
+            tracing::warn!("ending the requests and jobs that are still in progress");
         }
         connections.shutdown().await;
     }

@@ -1,5 +1,6 @@
 //! The store's behaviour, on both databases.
 
+mod leases;
 mod log;
 mod opening;
 

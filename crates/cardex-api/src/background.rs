@@ -1,0 +1,13 @@
+//! The list of what runs beside the requests.
+
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+
+use crate::App;
+
+/// Each task must end once `app.stop` is requested. A shutdown waits for it, up to `server.shutdown_seconds`.
+pub(crate) fn start(_app: &Arc<App>) -> JoinSet<()> {
+    // One `tasks.spawn(…)` for each feature.
+    JoinSet::new()
+}
