@@ -15,7 +15,7 @@ mod format;
 mod graphql;
 mod json_schema;
 mod manifest;
-mod mcp_tool;
+pub mod mcp_tool;
 mod model_schema;
 mod openapi;
 mod problem;

@@ -1,5 +1,7 @@
 //! Lists the differences that break nobody, so that a comparison leaves nothing out.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::lenient::Lenient;
@@ -28,6 +30,14 @@ pub(crate) fn list_rest(older: &Value, newer: &Value, is_reported: impl Fn(&str)
             bump,
         });
     }
+}
+
+/// Records an edit for each top-level member that differs and has no change listed at or below it.
+pub(crate) fn list_unreported(older: &Value, newer: &Value, into: &mut Comparison) {
+    let reported: HashSet<_> = into.changes.iter().filter_map(|change| change.path.split('/').nth(1)).collect();
+    let mut rest = Comparison::default();
+    list_rest(older, newer, |name| reported.contains(name), &mut rest);
+    into.changes.append(&mut rest.changes);
 }
 
 /// The first few names, quoted. `None` if there are none.

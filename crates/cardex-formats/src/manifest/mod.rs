@@ -3,6 +3,8 @@
 pub(crate) mod edits;
 pub(crate) mod index;
 pub(crate) mod lenient;
+pub(crate) mod references;
+pub(crate) mod schemas;
 pub(crate) mod shape;
 
 use serde_json::Value;
@@ -10,6 +12,14 @@ use serde_json::Value;
 use crate::{Comparison, Document, Problem, Unreadable, syntax};
 
 pub(crate) type Parser = fn(&str) -> Result<Value, Unreadable>;
+
+/// For the types that come in JSON and YAML. Only a YAML label lets text that opens as JSON does stray from it.
+pub(crate) fn json_or_yaml(document: &Document) -> Parser {
+    match document.media_type.contains("yaml") {
+        true => |text| syntax::json(text).or_else(|_| syntax::yaml(text)),
+        false => syntax::json_or_yaml,
+    }
+}
 
 /// Reads a document that has to be an object. `noun` names it in the error.
 pub(crate) fn read(document: &Document, parse: Parser, noun: &str) -> Result<Value, Unreadable> {

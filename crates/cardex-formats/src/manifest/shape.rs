@@ -16,6 +16,7 @@ pub(crate) enum Shape {
     /// A string that is not blank.
     Filled,
     Flag,
+    Number,
     List(&'static Shape),
     /// A list with at least one item.
     FilledList(&'static Shape),
@@ -63,7 +64,10 @@ impl Report {
         match (shape, value) {
             (Shape::Custom(_, check), _) => check(value, path, self),
             (Shape::Filled, Value::String(_)) if value.filled().is_none() => self.fault(path, "must not be blank"),
-            (Shape::Any, _) | (Shape::Text | Shape::Filled, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => {}
+            (Shape::Any, _)
+            | (Shape::Text | Shape::Filled, Value::String(_))
+            | (Shape::Flag, Value::Bool(_))
+            | (Shape::Number, Value::Number(_)) => {}
             (Shape::FilledList(_), Value::Array(items)) if items.is_empty() => {
                 self.fault(path, "must have at least one item");
             }
@@ -117,6 +121,7 @@ impl Shape {
             Self::Custom(expectation, _) => expectation,
             Self::Text | Self::Filled => "a string",
             Self::Flag => "true or false",
+            Self::Number => "a number",
             Self::List(Self::Text) | Self::FilledList(Self::Text) => "a list of strings",
             Self::List(Self::Any) => "a list",
             Self::List(_) | Self::FilledList(_) => "a list of objects",

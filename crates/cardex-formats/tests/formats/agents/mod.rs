@@ -3,5 +3,10 @@
 mod card_changes;
 mod card_reading;
 mod card_validity;
+mod models;
+mod prompts;
+mod properties;
+mod rendering;
 mod support;
 mod syntax;
+mod tools;

@@ -1,6 +1,6 @@
 //! Minimal documents, and the checks that the tests feed them to.
 
-use cardex_formats::{Analysis, ArtifactType, Bump, Comparison, Document};
+use cardex_formats::{Analysis, ArtifactType, Bump, Comparison, Document, Referenced};
 use serde_json::{Value, json};
 
 pub const URL: &str = "https://agent.example/a2a";
@@ -23,6 +23,32 @@ pub fn card_legacy() -> Value {
     json!({"name": "Echo", "version": "1", "url": URL, "capabilities": {}, "skills": [{"id": "echo", "name": "Echo"}]})
 }
 
+pub fn tool() -> Value {
+    json!({"name": "find", "description": "Finds", "version": "1", "inputSchema": request(), "outputSchema": reply()})
+}
+
+pub fn model() -> Value {
+    json!({"modelId": "finder", "provider": "acme", "input": request(), "output": reply()})
+}
+
+pub fn prompt() -> Value {
+    json!({
+        "templateId": "ask", "name": "Ask", "description": "Asks", "version": "1",
+        "template": "Find {{query}}{{#if limit}}, briefly{{/if}}",
+        "variables": {"query": {"required": true}, "limit": {"type": "integer", "minimum": 1, "enum": [1, 5]}},
+        "outputSchema": reply(),
+    })
+}
+
+pub fn request() -> Value {
+    let properties = json!({"query": {"type": "string"}, "limit": {"type": "integer"}});
+    json!({"type": "object", "properties": properties, "required": ["query"]})
+}
+
+pub fn reply() -> Value {
+    json!({"type": "object", "properties": {"score": {"type": "number", "maximum": 1}}})
+}
+
 /// Sets the value at each pointer. Null removes a member, and the index `-` appends.
 pub fn edit(mut document: Value, edits: Value) -> Value {
     for (pointer, value) in edits.as_object().unwrap().clone() {
@@ -39,6 +65,10 @@ pub fn edit(mut document: Value, edits: Value) -> Value {
 
 pub fn document(text: &str) -> Document<'_> {
     Document::new(text.as_bytes(), "application/json")
+}
+
+pub fn referenced<'a>(name: &'a str, text: &'a str) -> [Referenced<'a>; 1] {
+    [Referenced { name, bytes: text.as_bytes(), media_type: "application/json" }]
 }
 
 #[track_caller]
