@@ -3,6 +3,8 @@
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use crate::Parts;
+
 /// The number of the code that makes descriptions and canonical forms.
 /// Raise it when either changes, and stored ones are made again.
 pub const DESCRIBER: u16 = 1;
@@ -25,6 +27,9 @@ pub struct Description {
     pub text: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<CompactString>,
+    /// Its skills or tools, in the document's order.
+    #[serde(skip_serializing_if = "Parts::is_empty")]
+    pub parts: Parts,
     /// Where an agent is reached, in its order of preference.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub interfaces: Vec<Interface>,

@@ -67,8 +67,10 @@ async fn search(call: &Call<'_>) -> Result<Response> {
     }
     query.all("capability").for_each(|filter| filters.add_capability(filter));
     let (offset, limit) = (query.amount("offset", 0, 0..=usize::MAX)?, query.amount("limit", 20, 1..=500)?);
-    let page = call.reader().find_words(query.text("q").unwrap_or_default(), &filters, offset, limit);
-    reply::json(&Found { count: page.count, hits: page.items.into_iter().filter_map(Hit::of).collect() })
+    let ranking =
+        call.app.catalog.rank(query.text("q").unwrap_or_default(), call.reader().candidates(&filters)).await?;
+    let hits = ranking.page(offset, limit).iter().filter_map(|hit| Hit::of(hit.entry)).collect();
+    reply::json(&Found { count: ranking.count(), hits })
 }
 
 impl Hit {

@@ -11,6 +11,8 @@ use crate::{ArtifactEntry, GroupId, Reader};
 pub struct Discovery<'a> {
     /// `None` is every type.
     pub artifact_type: Option<ArtifactType>,
+    /// Unless this is empty, it is of one of these types.
+    pub any_of_types: &'a [ArtifactType],
     pub group: Option<GroupId>,
     /// A part of the id or a name, in any case. With `*` at one end, the other end is anchored.
     pub name: Option<&'a str>,
@@ -34,32 +36,20 @@ impl<'a> Reader<'a> {
         self.view.artifacts.page(&self.discoverable(query), paging)
     }
 
-    /// Entries that hold every word in a name, description, skill or tag.
-    /// Those with all the words in a name come first, and within each kind the newest.
-    pub fn find_words(&self, text: &str, query: &Discovery, offset: usize, limit: usize) -> Page<&'a ArtifactEntry> {
-        let shelf = &self.view.artifacts;
-        let mut found = self.discoverable(query);
-        let mut by_name = found.clone();
-        for word in text.to_lowercase().split_whitespace().map(Pattern::substring) {
-            let named = shelf.matching(Column::FoldedNames, &word, &found);
-            found = IdSet::union([&named, &shelf.matching(Column::FoldedWords, &word, &found)]);
-            by_name = IdSet::intersection(&mut [&by_name, &named], &[]);
-        }
-        let mut items = shelf.page(&by_name, &Paging::newest_first(offset, limit)).items;
-        let rest = Paging::newest_first(offset.saturating_sub(by_name.len()), limit - items.len());
-        items.extend(shelf.page(&IdSet::intersection(&mut [&found], &[&by_name]), &rest).items);
-        Page { count: found.len(), items }
-    }
-
     pub(crate) fn discoverable(&self, query: &Discovery) -> IdSet {
         let shelf = &self.view.artifacts;
         let of_type = |artifact_type: &ArtifactType| shelf.with(Term::Discoverable(*artifact_type));
-        let of_any_type = query.artifact_type.is_none().then(|| IdSet::union(ArtifactType::ALL.iter().map(of_type)));
+        let of_any_type = match (query.any_of_types, query.artifact_type) {
+            ([], Some(_)) => None,
+            ([], None) => Some(IdSet::union(ArtifactType::ALL.iter().map(of_type))),
+            (types, _) => Some(IdSet::union(types.iter().map(of_type))),
+        };
         let visible = self.visible(shelf);
         let with_key = |(kind, value): &(KeyKind, &str)| shelf.with(Term::Key(*kind, value));
 
-        let mut required = Vec::with_capacity(query.with.len() + 3);
-        required.extend(query.artifact_type.as_ref().map(of_type).or(of_any_type.as_ref()));
+        let mut required = Vec::with_capacity(query.with.len() + 4);
+        required.extend(query.artifact_type.as_ref().map(of_type));
+        required.extend(&of_any_type);
         required.extend(&visible);
         required.extend(query.group.as_ref().map(|group| shelf.with(Term::Group(group))));
         required.extend(query.with.iter().map(with_key));

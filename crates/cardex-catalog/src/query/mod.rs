@@ -2,10 +2,12 @@
 
 mod discovery;
 mod labels;
+mod ranked;
 mod search;
 
 pub use discovery::Discovery;
 pub use labels::LabelFilter;
+pub use ranked::{Candidates, Ranked, Ranking};
 pub use search::Search;
 
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use super::interfaces::{interfaces, major_minor};
 use super::security;
 use crate::manifest::index::{Keys, links};
 use crate::manifest::lenient::{Lenient, is_snake_case_of};
-use crate::{Description, KeyKind};
+use crate::{Description, KeyKind, Part};
 
 const CAMEL_CASE_CAPABILITIES: [&str; 3] = ["pushNotifications", "extendedAgentCard", "stateTransitionHistory"];
 
@@ -57,6 +57,7 @@ impl<'a> Card<'a> {
             name: self.root.field("name").label(),
             text: self.root.field("description").filled().map(Into::into),
             version: self.root.field("version").label(),
+            parts: skills.iter().map(part).collect(),
             links: links(self.root),
             interfaces,
             keys,
@@ -83,5 +84,17 @@ impl<'a> Card<'a> {
         self.root.field("capabilities").field("extensions").items().iter().filter_map(|extension| {
             Some((extension.field("uri").filled().or(extension.filled())?, extension.field("required") == true))
         })
+    }
+}
+
+/// Some cards just list the names of their skills.
+fn part(skill: &Value) -> Part<'_> {
+    let text = |name| skill.field(name).filled().unwrap_or_default();
+    Part {
+        id: text("id"),
+        name: skill.filled().unwrap_or(text("name")),
+        description: text("description"),
+        tags: skill.field("tags").strings().collect(),
+        examples: skill.field("examples").strings().collect(),
     }
 }
