@@ -13,6 +13,7 @@ mod distinct;
 mod document;
 mod format;
 mod graphql;
+mod idl;
 mod json_schema;
 mod manifest;
 pub mod mcp_tool;

@@ -51,6 +51,6 @@ fn opens_with_bracket(text: &str) -> bool {
     text.trim_start().starts_with(['{', '['])
 }
 
-fn too_deep() -> Unreadable {
+pub(crate) fn too_deep() -> Unreadable {
     Unreadable::Limit(format!("the content is nested deeper than the limit of {MAX_DEPTH} levels"))
 }

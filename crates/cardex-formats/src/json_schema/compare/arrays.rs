@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::kinds::Kinds;
-use super::parts::list;
 use super::rules::Rules;
 use super::scalars::counts;
 use super::shape::Shape;
+use crate::manifest::lenient::Lenient;
 
 impl<'a> Rules<'_, 'a> {
     pub(super) fn compare_arrays(&mut self, given: &Shape<'a>, wanted: &Shape<'a>) {
@@ -16,7 +16,7 @@ impl<'a> Rules<'_, 'a> {
             .map(|schema| items_of(schema))
             .filter(|items| items.1.is_some_and(|rest| rest == false));
         let most = closed_at.map(|items| items.0.len()).chain(counts(given, "maxItems")).min();
-        self.compare_sizes(["minItems", "maxItems"], Kinds::ARRAY, given, wanted, most, |value| list(value).len());
+        self.compare_sizes(["minItems", "maxItems"], Kinds::ARRAY, given, wanted, most, |value| value.items().len());
 
         let unique = |shape: &Shape| shape.all("uniqueItems").any(|flag| flag == true).then_some(true);
         let holds = unique(wanted).is_none() || unique(given).is_some() || most.is_some_and(|most| most <= 1);
@@ -74,7 +74,7 @@ impl<'a> Rules<'_, 'a> {
 fn items_of(schema: &Value) -> (&[Value], Option<&Value>) {
     match schema.get("items") {
         Some(Value::Array(first)) => (first, schema.get("additionalItems")),
-        rest => (list(&schema["prefixItems"]), rest),
+        rest => (schema["prefixItems"].items(), rest),
     }
 }
 

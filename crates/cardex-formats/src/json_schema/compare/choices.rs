@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::goal::{Goal, Node};
 use super::kinds::Kinds;
-use super::parts::{Part, list};
+use super::parts::Part;
 use super::rules::Rules;
 use super::shape::Shape;
 use crate::Bump;
+use crate::manifest::lenient::Lenient;
 
 static ANYTHING: Value = Value::Bool(true);
 
@@ -72,7 +73,7 @@ impl<'a> Rules<'_, 'a> {
                 self.pair_alternatives(given, had.0, alternatives, exclusive, exclusive && !was_exclusive);
             }
             (Part::Choice { alternatives, .. }, _) => {
-                for alternative in list(alternatives.0) {
+                for alternative in alternatives.0.items() {
                     self.need("", with(given, alternative), wanted.to_vec());
                 }
             }
@@ -90,7 +91,7 @@ impl<'a> Rules<'_, 'a> {
         may_overlap: bool,
     ) {
         let keyword = keyword_of(exclusive);
-        let (had, alternatives) = (list(had), list(asked.0));
+        let (had, alternatives) = (had.items(), asked.0.items());
         let positions: HashMap<&Value, usize> = alternatives.iter().zip(0..).collect();
         let mut is_paired = vec![false; alternatives.len()];
         let twins: Vec<_> = had.iter().map(|alternative| positions.get(alternative).copied()).collect();
@@ -119,7 +120,7 @@ impl<'a> Rules<'_, 'a> {
             return;
         }
         let mut near = Vec::new();
-        for alternative in list(alternatives.0) {
+        for alternative in alternatives.0.items() {
             if !self.context.is_exhausted() && !self.excludes(&shape, alternative) {
                 near.push(self.goal(given.to_vec(), vec![Part::schema(alternative)]));
             }

@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::goal::Direction;
 use super::kinds::Kinds;
-use super::parts::{Part, list, members};
+use super::parts::Part;
 use super::rules::{Rules, bump};
 use super::shape::Shape;
 use crate::Bump;
 use crate::json_schema::references::escape;
+use crate::manifest::lenient::Lenient;
 
 /// A shape, with those of its schemas that speak of properties which they do not name.
 struct Object<'s, 'a> {
@@ -26,7 +27,7 @@ impl<'s, 'a> Object<'s, 'a> {
     }
 
     fn patterns(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        self.open_ended.iter().flat_map(|schema| members(&schema["patternProperties"]))
+        self.open_ended.iter().flat_map(|schema| schema["patternProperties"].members())
     }
 
     /// The schemas for a name that is not declared and matches no pattern, other than `pattern`.
@@ -48,7 +49,7 @@ impl<'a> Rules<'_, 'a> {
         let (given, wanted) = (Object::new(given), Object::new(wanted));
         let is_closed = given.patterns().next().is_none() && is_refusal(&given.schemas_for_unnamed(None));
         let most = is_closed.then_some(given.shape.properties.len());
-        let size = |value: &Value| members(value).count();
+        let size = |value: &Value| value.members().count();
         self.compare_sizes(["minProperties", "maxProperties"], Kinds::OBJECT, given.shape, wanted.shape, most, size);
         let names: BTreeSet<&str> =
             given.shape.properties.keys().chain(wanted.shape.properties.keys()).copied().collect();
@@ -117,7 +118,7 @@ impl<'a> Rules<'_, 'a> {
         self.context.spend(object.open_ended.len());
         for schema in &object.open_ended {
             let mut is_additional = schema["properties"].get(name).is_none();
-            for (pattern, property) in members(&schema["patternProperties"]) {
+            for (pattern, property) in schema["patternProperties"].members() {
                 if self.context.matches(pattern, name)? {
                     is_additional = false;
                     found.push(property);
@@ -165,13 +166,14 @@ impl<'a> Rules<'_, 'a> {
         }
         for (name, entries) in &asked {
             let known = had.get(name).map_or(&[][..], Vec::as_slice);
-            let present: BTreeSet<_> = known.iter().flat_map(|entry| list(entry.1)).filter_map(Value::as_str).collect();
+            let present: BTreeSet<_> =
+                known.iter().flat_map(|entry| entry.1.items()).filter_map(Value::as_str).collect();
             for &(keyword, dependency) in entries {
                 if self.context.is_exhausted() {
                     return;
                 }
                 let path = format!("/{keyword}/{}", escape(name));
-                for other in list(dependency).iter().filter_map(Value::as_str) {
+                for other in dependency.items().iter().filter_map(Value::as_str) {
                     if other != *name && !present.contains(other) && !given.required.contains(other) {
                         let message = self.only_wanted("the dependency of", format!("'{name}' on '{other}'"));
                         self.note(&path, message, Bump::Major);
@@ -196,7 +198,7 @@ fn is_refusal(schemas: &[&Value]) -> bool {
 fn dependencies<'a>(shape: &Shape<'a>) -> BTreeMap<&'a str, Vec<(&'static str, &'a Value)>> {
     let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for keyword in ["dependencies", "dependentRequired", "dependentSchemas"] {
-        for (name, dependency) in shape.all(keyword).flat_map(members) {
+        for (name, dependency) in shape.all(keyword).flat_map(Value::members) {
             found.entry(name).or_default().push((keyword, dependency));
         }
     }

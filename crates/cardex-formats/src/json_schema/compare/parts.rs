@@ -9,6 +9,7 @@ use super::kinds::Kinds;
 use super::rules::Context;
 use crate::json_schema::keywords::shapes_values;
 use crate::json_schema::references::reference_of;
+use crate::manifest::lenient::Lenient;
 
 const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
 
@@ -96,7 +97,7 @@ impl<'a> Context<'a> {
         }
         let dynamic = ["$dynamicRef", "$recursiveRef"].into_iter().filter(|keyword| schema[keyword].is_string());
         parts.extend(dynamic.map(|keyword| Part::Opaque(keyword, node)));
-        parts.extend(list(&schema["allOf"]).iter().map(Part::schema));
+        parts.extend(schema["allOf"].items().iter().map(Part::schema));
         for (keyword, exclusive) in [("anyOf", false), ("oneOf", true)] {
             if schema[keyword].is_array() {
                 parts.push(Part::Choice { alternatives: Node(&schema[keyword]), exclusive });
@@ -106,14 +107,4 @@ impl<'a> Context<'a> {
         parts.extend(schema.get("not").map(|refused| Part::Not(Node(refused))));
         parts
     }
-}
-
-/// The items of an array; anything else has none.
-pub(super) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The members of an object; anything else has none.
-pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value.as_object().into_iter().flatten().map(|(key, member)| (key.as_str(), member))
 }

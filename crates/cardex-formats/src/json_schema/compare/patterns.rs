@@ -6,6 +6,7 @@ use jsonschema::{PatternOptions, Validator};
 use serde_json::json;
 
 use super::rules::Context;
+use super::shape::cost_of;
 
 const MAX_COMPILED_BYTES: usize = 1 << 18;
 /// What compiling a pattern is counted as, in steps.
@@ -16,7 +17,7 @@ pub(super) type Patterns<'a> = HashMap<&'a str, Option<Validator>>;
 impl<'a> Context<'a> {
     /// `None` if the pattern is invalid, too large or needs backtracking, or if no steps are left.
     pub(super) fn matches(&mut self, pattern: &'a str, text: &str) -> Option<bool> {
-        self.spend(if self.patterns.contains_key(pattern) { 1 + text.len() / 64 } else { COMPILE_COST });
+        self.spend(if self.patterns.contains_key(pattern) { cost_of(pattern) + cost_of(text) } else { COMPILE_COST });
         if self.is_exhausted() {
             return None;
         }

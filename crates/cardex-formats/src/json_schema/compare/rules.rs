@@ -126,7 +126,11 @@ impl<'a> Rules<'_, 'a> {
         let (mut given, wanted) = (self.context.take_apart(given), self.context.take_apart(wanted));
         for keyword in ANNOTATIONS {
             let text = |side: &Parts<'a>| side.objects.iter().find_map(|object| object.get(keyword));
-            if text(&given) != text(&wanted) {
+            let is_same = match (text(&given), text(&wanted)) {
+                (Some(had), Some(asked)) => self.context.are_same(had, asked),
+                (had, asked) => had.is_none() && asked.is_none(),
+            };
+            if !is_same {
                 self.note(format!("/{keyword}"), format!("{keyword} changed"), Bump::Patch);
             }
         }

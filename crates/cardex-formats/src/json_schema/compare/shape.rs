@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::kinds::Kinds;
-use super::parts::{Part, list, members};
+use super::parts::Part;
+use crate::manifest::lenient::Lenient;
 
 pub(super) struct Shape<'a> {
     pub schemas: Vec<&'a Value>,
@@ -61,20 +62,21 @@ impl<'a> Shape<'a> {
         self.types = self.types & Kinds::allowed_by(&schema["type"]);
         let listed = [schema["enum"].as_array().map(Vec::as_slice), schema.get("const").map(std::slice::from_ref)];
         listed.into_iter().flatten().filter(|_| with_values).for_each(|values| self.allow_only(values));
-        for (name, property) in members(&schema["properties"]) {
-            self.cost += 1;
+        for (name, property) in schema["properties"].members() {
+            self.cost += cost_of(name);
             self.properties.entry(name).or_default().push(property);
         }
-        self.cost += list(&schema["required"]).len();
-        self.required.extend(list(&schema["required"]).iter().filter_map(Value::as_str));
+        let texts = schema["required"].items().iter().chain(["pattern", "format"].map(|keyword| &schema[keyword]));
+        self.cost += texts.filter_map(Value::as_str).map(cost_of).sum::<usize>();
+        self.required.extend(schema["required"].items().iter().filter_map(Value::as_str));
     }
 
     fn allow_only(&mut self, values: &'a [Value]) {
-        self.cost += values.len();
-        let spelled = values.iter().map(|value| (spelling(value), value));
+        let spelled: Vec<_> = values.iter().map(|value| (spelling(value), value)).collect();
+        self.cost += spelled.iter().map(|(text, _)| cost_of(text)).sum::<usize>();
         let earlier = self.values.take();
         let is_allowed = |text: &String| earlier.as_ref().is_none_or(|earlier| earlier.contains_key(text));
-        self.values = Some(spelled.filter(|(text, _)| is_allowed(text)).collect());
+        self.values = Some(spelled.into_iter().filter(|(text, _)| is_allowed(text)).collect());
     }
 
     /// The keyword's value in each schema that has it.
@@ -93,6 +95,11 @@ impl<'a> Shape<'a> {
     }
 }
 
+/// What reading a text is counted as, in steps.
+pub(super) fn cost_of(text: &str) -> usize {
+    1 + text.len() / 64
+}
+
 /// JSON text that is equal for equal values: `1.0` is `1`, and keys are sorted.
 fn spelling(value: &Value) -> String {
     match value {
@@ -100,7 +107,7 @@ fn spelling(value: &Value) -> String {
         Value::Array(items) => format!("[{}]", items.iter().map(spelling).collect::<Vec<_>>().join(",")),
         Value::Object(_) => {
             let mut spelled: Vec<_> =
-                members(value).map(|(key, member)| format!("{key:?}:{}", spelling(member))).collect();
+                value.members().map(|(key, member)| format!("{key:?}:{}", spelling(member))).collect();
             spelled.sort();
             format!("{{{}}}", spelled.join(","))
         }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::walk::{address, pointer, reference_of, visit};
+use crate::idl::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH};
 use crate::{Problem, Referenced, Unreadable};
 
@@ -15,7 +16,6 @@ use crate::{Problem, Referenced, Unreadable};
 const NOWHERE: &str = "cardex://document/";
 /// A longer `$id` is ignored: it would be copied for every reference below it.
 const MAX_ID_BYTES: usize = 2048;
-const MAX_PROBLEMS: usize = 100;
 
 /// Referenced documents as trees. One that is not JSON or YAML is left out, so references to it do not resolve.
 #[derive(Default)]
@@ -27,6 +27,10 @@ impl<'a> Parsed<'a> {
             Some((referenced.name, syntax::json_or_yaml(&syntax::text(referenced.bytes).ok()?).ok()?))
         };
         Self(references.iter().filter_map(parse).collect())
+    }
+
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().map(|(_, document)| document)
     }
 }
 

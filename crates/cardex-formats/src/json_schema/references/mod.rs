@@ -10,12 +10,18 @@ use serde_json::Value;
 
 pub(crate) use self::links::{Links, Parsed};
 use self::walk::Place;
+pub(crate) use self::walk::pointer_to;
 pub(super) use self::walk::{address, escape, reference_of};
 use crate::{Referenced, Unreadable};
 
 /// Each `$ref` that leaves the document, once, as it is written (with its fragment).
 pub(crate) fn external_names(root: &Value) -> Vec<String> {
     Links::new(root, &Parsed::default()).external_names()
+}
+
+/// Calls `visitor` with each object whose keys are keywords, and not names or sample data.
+pub(super) fn each_object<'a>(root: &'a Value, mut visitor: impl FnMut(&'a Value)) {
+    walk::visit(root, |object, _| visitor(object));
 }
 
 /// The document with a copy of the target in place of each `$ref` to a supplied document.

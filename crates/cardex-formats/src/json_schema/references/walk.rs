@@ -49,7 +49,7 @@ fn visit_below<'a>(
     visitor: &mut impl FnMut(&'a Value, &[Step<'a>]),
 ) -> usize {
     let mut count = 1;
-    if value.is_object() {
+    if value.is_object() && (place == Place::Keywords || reference_of(value).is_some()) {
         visitor(value, trail);
     }
     let mut descend = |step, child, place| {
@@ -100,4 +100,15 @@ pub(crate) fn reference_of(value: &Value) -> Option<&str> {
 /// Tells a value from an equal one elsewhere, for as long as its document is borrowed.
 pub(crate) fn address(value: &Value) -> usize {
     std::ptr::from_ref(value).addr()
+}
+
+/// The JSON pointer from `root` to this very value.
+pub(crate) fn pointer_to(root: &Value, wanted: &Value) -> Option<String> {
+    let below = |step, child| pointer_to(child, wanted).map(|rest| pointer(&[step]) + &rest);
+    match root {
+        _ if std::ptr::eq(root, wanted) => Some(String::new()),
+        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| below(Step::Index(index), item)),
+        Value::Object(members) => members.iter().find_map(|(key, member)| below(Step::Key(key), member)),
+        _ => None,
+    }
 }

@@ -1,1 +1,12 @@
 //! Avro, JSON Schema, Protobuf, GraphQL and Thrift.
+
+mod avro;
+mod detection;
+mod graphql;
+mod json_schema;
+mod json_schema_changes;
+mod limits;
+mod properties;
+mod protobuf;
+mod support;
+mod thrift;

@@ -1,0 +1,83 @@
+//! Parses and validates a schema with `apollo-compiler`, within limits.
+
+use apollo_compiler::diagnostic::{Diagnostic, ToCliReport};
+use apollo_compiler::parser::{Parser, SourceSpan};
+use apollo_compiler::schema::ExtendedType;
+use apollo_compiler::validation::{DiagnosticData, DiagnosticList};
+use apollo_compiler::{Schema, ast};
+
+use crate::idl::{MAX_PROBLEMS, check_name_length, problem_at, syntax_error};
+use crate::syntax::{self, MAX_DEPTH, too_deep};
+use crate::{Document, Problem, Unreadable};
+
+/// A registry also holds parts of a schema: a subgraph need have no `Query`, and its gateway defines its directives.
+const TOLERATED: [&str; 2] = ["QueryRootOperationType", "UndefinedDirective"];
+const BASE_INHERITED_MEMBERS: usize = 100_000;
+
+pub(super) fn parse(bytes: &[u8]) -> Result<ast::Document, Unreadable> {
+    let mut parser = Parser::new().recursion_limit(MAX_DEPTH);
+    let parsed = parser.parse_ast(syntax::text(bytes)?, "");
+    if parser.recursion_reached() > MAX_DEPTH {
+        return Err(too_deep());
+    }
+    parsed.map_err(|failed| {
+        let first = failed.errors.iter().next().map(|error| problem(&failed.partial, &error));
+        syntax_error("GraphQL", first.unwrap_or_else(|| Problem::new("", "it does not parse")))
+    })
+}
+
+/// Joins the definitions with those of the references. What clashes is left out, and named in the list.
+pub(super) fn build(tree: &ast::Document, document: &Document) -> Result<(Schema, Option<DiagnosticList>), Unreadable> {
+    let mut builder = Schema::builder().adopt_orphan_extensions().ignore_builtin_redefinitions().add_ast(tree);
+    for referenced in document.references.iter().filter_map(|referenced| parse(referenced.bytes).ok()) {
+        builder = builder.add_ast(&referenced);
+    }
+    let (schema, errors) =
+        builder.build().map_or_else(|failed| (failed.partial, Some(failed.errors)), |built| (built, None));
+    schema.types.keys().try_for_each(|name| check_name_length(name))?;
+    Ok((schema, errors))
+}
+
+pub(super) fn validate(tree: &ast::Document, document: &Document) -> Result<(Schema, Vec<Problem>), Unreadable> {
+    let (schema, clashes) = build(tree, document)?;
+    check_inheritance(&schema, BASE_INHERITED_MEMBERS + document.bytes.len() / 2)?;
+    let (schema, errors) = schema
+        .validate()
+        .map_or_else(|failed| (failed.partial, Some(failed.errors)), |valid| (valid.into_inner(), None));
+    let errors = clashes.iter().chain(&errors).flat_map(DiagnosticList::iter);
+    let errors =
+        errors.filter(|error| !error.error.unstable_error_name().is_some_and(|name| TOLERATED.contains(&name)));
+    Ok((schema, errors.take(MAX_PROBLEMS).map(|error| problem(tree, &error)).collect()))
+}
+
+pub(super) fn is_from(tree: &ast::Document, place: Option<SourceSpan>) -> bool {
+    place.is_some_and(|place| tree.sources.contains_key(&place.file_id()))
+}
+
+/// A valid type repeats all that its interfaces have, so only an invalid schema, with an error for each, gets near this.
+fn check_inheritance(schema: &Schema, limit: usize) -> Result<(), Unreadable> {
+    let interfaces = schema.types.values().flat_map(|defined| match defined {
+        ExtendedType::Object(object) => Some(&object.implements_interfaces),
+        ExtendedType::Interface(interface) => Some(&interface.implements_interfaces),
+        _ => None,
+    });
+    let mut members = 0;
+    for interface in interfaces.flatten().filter_map(|name| schema.get_interface(name)) {
+        members += interface.implements_interfaces.len();
+        members += interface.fields.values().map(|field| 1 + field.arguments.len()).sum::<usize>();
+        if members > limit {
+            return Err(Unreadable::Limit(format!("types inherit more than the limit of {limit} interface members")));
+        }
+    }
+    Ok(())
+}
+
+fn problem(tree: &ast::Document, error: &Diagnostic<DiagnosticData>) -> Problem {
+    let message = error.error.to_string();
+    let message = message.trim_start_matches("syntax error: ");
+    let place = error.error.location().and_then(|place| Some((tree.sources.get(&place.file_id())?, place.offset())));
+    match place {
+        Some((source, offset)) => problem_at(source.source_text(), offset, "", message),
+        None => Problem::new("", message),
+    }
+}
