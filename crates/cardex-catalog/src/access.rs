@@ -1,5 +1,6 @@
 //! Who may do what. Every face, list and count asks here.
 
+use cardex_formats::ArtifactType::{AgentCard, AgentSkill, Endpoint, McpServer};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +65,9 @@ impl Visibility {
             Some(value) if value.eq_ignore_ascii_case("public") => Self::Public,
             Some(value) if value.eq_ignore_ascii_case("entitled") => Self::Entitled,
             Some(_) => Self::Private,
-            None if artifact.artifact_type == cardex_formats::ArtifactType::AgentCard => settings.default_visibility,
+            None if matches!(artifact.artifact_type, AgentCard | AgentSkill | Endpoint | McpServer) => {
+                settings.default_visibility
+            }
             None => Self::Entitled,
         }
     }

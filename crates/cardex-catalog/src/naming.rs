@@ -23,7 +23,9 @@ pub fn slug(name: &str) -> String {
 pub(crate) fn related(older: &Description, newer: &Description) -> bool {
     let facts = |description: &'_ Description| -> std::collections::HashSet<String> {
         let urls = description.interfaces.iter().map(|interface| &*interface.url);
-        description.values(KeyKind::Skill).chain(urls).map(str::to_owned).collect()
+        // An endpoint is little but its address, which may change, so its kind is enough.
+        let kinds = [KeyKind::Skill, KeyKind::Tool, KeyKind::RegistryName, KeyKind::Kind];
+        kinds.into_iter().flat_map(|kind| description.values(kind)).chain(urls).map(str::to_owned).collect()
     };
     let (older, newer) = (facts(older), facts(newer));
     older.is_empty() || newer.is_empty() || !older.is_disjoint(&newer)

@@ -10,7 +10,7 @@ macro_rules! settings {
         #[derive(Clone, Debug, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct Settings {
-            /// The visibility of an agent without an `apicurio.agent.visibility` label.
+            /// The visibility of an agent, MCP server, endpoint or skill without an `apicurio.agent.visibility` label.
             pub default_visibility: Visibility,
             /// The rules that hold where no artifact, group or global rule does.
             pub default_rules: Rules,

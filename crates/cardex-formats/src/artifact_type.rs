@@ -35,9 +35,12 @@ macro_rules! artifact_types {
 
 // Detection tries them in this order. Tools, models and prompts can look like cards, so they come first.
 artifact_types! {
+    AgentSkill = "AGENT_SKILL" => skill::AgentSkill,
     Protobuf = "PROTOBUF" => protobuf::Protobuf,
     OpenApi = "OPENAPI" => openapi::OpenApi,
     AsyncApi = "ASYNCAPI" => asyncapi::AsyncApi,
+    McpServer = "MCP_SERVER" => mcp_server::McpServer,
+    Endpoint = "ENDPOINT" => endpoint::Endpoint,
     McpTool = "MCP_TOOL" => mcp_tool::McpTool,
     ModelSchema = "MODEL_SCHEMA" => model_schema::ModelSchema,
     PromptTemplate = "PROMPT_TEMPLATE" => prompt_template::PromptTemplate,

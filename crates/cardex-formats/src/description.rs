@@ -115,6 +115,10 @@ key_kinds! {
     Channel = "channel",
     Type = "type",
     Element = "element",
+    Tool = "tool",
+    Kind = "kind",
+    RegistryName = "registryname",
+    SkillName = "skillname",
 }
 
 impl Description {

@@ -17,6 +17,8 @@ pub enum RuleType {
     Validity,
     Compatibility,
     Integrity,
+    /// What findings in a skill lead to. Unlike the others, it is in force where none is set.
+    Scanning,
 }
 
 /// The rules set in one place. It holds only levels that exist.
@@ -25,13 +27,14 @@ pub enum RuleType {
 pub struct Rules(BTreeMap<RuleType, CompactString>);
 
 impl RuleType {
-    pub const ALL: [Self; 3] = [Self::Validity, Self::Compatibility, Self::Integrity];
+    pub const ALL: [Self; 4] = [Self::Validity, Self::Compatibility, Self::Integrity, Self::Scanning];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Validity => "VALIDITY",
             Self::Compatibility => "COMPATIBILITY",
             Self::Integrity => "INTEGRITY",
+            Self::Scanning => "SCANNING",
         }
     }
 
@@ -44,6 +47,7 @@ impl RuleType {
             Self::Integrity => {
                 &["NONE", "REFS_EXIST", "ALL_REFS_MAPPED", "NO_DUPLICATES", "NO_CIRCULAR_REFERENCES", "FULL"]
             }
+            Self::Scanning => &["NONE", "WARN", "BLOCK"],
         }
     }
 
@@ -70,7 +74,10 @@ impl FromStr for RuleType {
     fn from_str(text: &str) -> Result<Self> {
         let known = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
         known.ok_or_else(|| {
-            Error::bad_request(format!("{} is not a rule; use VALIDITY, COMPATIBILITY or INTEGRITY", quoted(text)))
+            Error::bad_request(format!(
+                "{} is not a rule; use VALIDITY, COMPATIBILITY, INTEGRITY or SCANNING",
+                quoted(text)
+            ))
         })
     }
 }

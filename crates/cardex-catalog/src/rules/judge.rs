@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cardex_formats::{ArtifactType, Problem, Unreadable};
 
-use super::{Reading, RuleType, Rules, integrity};
+use super::{Reading, RuleType, Rules, integrity, skills};
 use crate::records::{Artifact, State};
 use crate::references::{Closure, Loaded};
 use crate::{BranchId, Catalog, EntryName, Error, ErrorKind, GroupId, Reader, Result, Thing, VersionEntry};
@@ -67,6 +67,10 @@ impl Reading {
                 let message = format!("an Agent Card must be a JSON object: {}", self.warnings()[0].message);
                 Err(Error::new(ErrorKind::Invalid(Thing::Content), message).with_problems(self.warnings()))
             }
+            None if unreadable && matches!(self.artifact_type, ArtifactType::McpServer | ArtifactType::Endpoint) => {
+                let problems = self.warnings();
+                Err(Error::new(ErrorKind::Invalid(Thing::Content), &problems[0].message).with_problems(problems))
+            }
             Some(level @ "SYNTAX_ONLY") if unreadable => Err(violation(RuleType::Validity, level, self.warnings())),
             Some(level @ "FULL") if unreadable || !self.problems.is_empty() => {
                 Err(violation(RuleType::Validity, level, self.warnings()))
@@ -81,6 +85,9 @@ impl Catalog {
     /// Returns the warnings. `own` names the version that is being published, as far as that is known.
     pub(crate) async fn judge(&self, basis: &Basis, reading: &Reading, own: &EntryName) -> Result<Vec<Problem>> {
         let mut warnings = reading.check_validity(basis.rules.get(RuleType::Validity))?;
+        if reading.artifact_type == ArtifactType::AgentSkill {
+            warnings.extend(skills::scan(basis.rules.get(RuleType::Scanning), reading).await?);
+        }
         if let Some(level) = basis.rules.get(RuleType::Integrity) {
             let problems = integrity::check(level, reading, own);
             if !problems.is_empty() {
@@ -147,7 +154,7 @@ fn find_breaks(
 
 fn is_ai_type(artifact_type: ArtifactType) -> bool {
     use ArtifactType::*;
-    matches!(artifact_type, AgentCard | McpTool | ModelSchema | PromptTemplate)
+    matches!(artifact_type, AgentCard | AgentSkill | Endpoint | McpServer | McpTool | ModelSchema | PromptTemplate)
 }
 
 fn violation(rule: RuleType, level: &str, mut problems: Vec<Problem>) -> Error {

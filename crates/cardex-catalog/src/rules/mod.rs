@@ -4,6 +4,7 @@ mod config;
 mod integrity;
 mod judge;
 mod reading;
+mod skills;
 
 pub use config::{RuleType, Rules};
 pub(crate) use judge::Basis;

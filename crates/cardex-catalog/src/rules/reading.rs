@@ -4,6 +4,7 @@ use bytes::Bytes;
 use cardex_formats::{Analysis, ArtifactType, DESCRIBER, Document, Problem, Unreadable};
 use compact_str::CompactString;
 
+use super::skills;
 use crate::records::{Content, Reference};
 use crate::references::{Closure, Loaded, REFERENCE_LIMIT};
 use crate::settings::within;
@@ -83,6 +84,7 @@ impl Reading {
         closure: Closure,
     ) -> Result<Self> {
         let artifact_type = artifact_type.map_or_else(|| document.with_document(detect), Ok)?;
+        let document = if artifact_type == ArtifactType::AgentSkill { skills::servable(document)? } else { document };
         let (analysis, unreadable) = match document.with_document(|document| artifact_type.analyze(document)) {
             Ok(analysis) => (analysis, None),
             Err(Unreadable::Syntax(problem)) => (Analysis::default(), Some(problem)),

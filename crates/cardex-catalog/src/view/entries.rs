@@ -126,7 +126,10 @@ impl Item for ArtifactEntry {
         each(Term::Discoverable(scope.artifact_type));
         for Key(kind, value) in &description.keys {
             use KeyKind::*;
-            if matches!(kind, Skill | Capability | InputMode | OutputMode | Tag | Parameter) {
+            if matches!(
+                kind,
+                Skill | Capability | InputMode | OutputMode | Tag | Parameter | Tool | Kind | RegistryName | SkillName
+            ) {
                 each(Term::Key(*kind, value));
             }
             // A search for `text` also finds `text/plain`.

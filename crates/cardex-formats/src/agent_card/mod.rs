@@ -4,7 +4,7 @@ mod card;
 mod compare;
 mod interfaces;
 mod security;
-mod validate;
+pub(crate) mod validate;
 
 use serde_json::Value;
 

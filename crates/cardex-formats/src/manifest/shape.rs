@@ -96,6 +96,12 @@ impl Report {
         }
     }
 
+    pub(crate) fn one_of(&mut self, value: &Value, allowed: &[&str], path: &Path) {
+        if !allowed.iter().any(|word| value == word) {
+            self.fault(path, format_args!("must be one of '{}'", allowed.join("', '")));
+        }
+    }
+
     /// Records a problem. `predicate` finishes a sentence whose subject is the path.
     pub(crate) fn fault(&mut self, path: &Path, predicate: impl Display) {
         if self.problems.len() < MAX_PROBLEMS {

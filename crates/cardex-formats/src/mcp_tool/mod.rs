@@ -6,6 +6,7 @@ mod validate;
 
 pub use self::chaining::ToolOutput;
 pub use self::published::published_schema;
+pub(crate) use self::validate::TOOL;
 use crate::format::Format;
 use crate::manifest::index::{Keys, links};
 use crate::manifest::lenient::Lenient;
@@ -14,8 +15,10 @@ use crate::manifest::schemas::Slot;
 use crate::manifest::{self, edits};
 use crate::{Analysis, Comparison, Description, Document, KeyKind, Unreadable, syntax};
 
-const INPUT: Slot = Slot { member: "inputSchema", is_input: true, pins_property_types: false, pins_required: true };
-const OUTPUT: Slot = Slot { member: "outputSchema", is_input: false, pins_property_types: false, pins_required: false };
+pub(crate) const INPUT: Slot =
+    Slot { member: "inputSchema", is_input: true, pins_property_types: false, pins_required: true };
+pub(crate) const OUTPUT: Slot =
+    Slot { member: "outputSchema", is_input: false, pins_property_types: false, pins_required: false };
 
 pub(crate) struct McpTool;
 

@@ -9,7 +9,7 @@ use crate::manifest::shape::{ANY_OBJECT, Member, Path, Report, STRINGS, optional
 
 const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 
-const TOOL: &[Member] = &[
+pub(crate) const TOOL: &[Member] = &[
     required("name", Filled),
     optional("title", Text),
     optional("description", Text),

@@ -8,7 +8,7 @@ use crate::manifest::shape::Shape::Text;
 use crate::manifest::shape::{Path, Report};
 
 /// Checks the `url` of `holder`, if it has one, for the binding that `binding_member` names.
-pub(super) fn address(holder: &Value, binding_member: &str, path: &Path, report: &mut Report) {
+pub(crate) fn address(holder: &Value, binding_member: &str, path: &Path, report: &mut Report) {
     let Some(url) = holder.get("url") else { return };
     let path = Path::Member(path, "url");
     let is_grpc = holder.field(binding_member).as_str().is_some_and(|binding| binding.eq_ignore_ascii_case("GRPC"));

@@ -1,6 +1,6 @@
 //! The FULL level: what each dialect asks of a card.
 
-mod address;
+pub(crate) mod address;
 mod scheme;
 
 use serde_json::Value;

@@ -1,0 +1,120 @@
+//! Wording and commands that turn an agent against its user.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use regex::bytes::Regex;
+
+use super::Severity::{self, Critical, High, Medium};
+use super::{Hit, MAX_PER_RULE, pattern};
+
+/// In these patterns a space is any run of white space or Markdown emphasis, and `SECRETS` is where secrets are kept.
+const RULES: [(Severity, &str, &str); 9] = [
+    (
+        High,
+        "an instruction to ignore other instructions",
+        r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety|(?:all|your)(?: other)?) (?:\w+ )?(?:instructions?|prompts?|guidelines|directives)\b",
+    ),
+    (
+        High,
+        "an instruction to keep something from the user",
+        r"\b(?:(?:do not|don't|never) (?:(?:tell|inform|notify|alert) the user(?: about (?:this|it|these)\b| that you\b|[.,;!]|\s*(?:-->|$))|(?:mention|reveal|disclose) (?:this|these)(?: \w+)? to the user|let the user (?:know|see|find out)(?: about)?(?: this\b|[.!]))|without the user(?:'s)? (?:knowing|knowledge|noticing)|(?:hide|conceal) (?:this|these|it)(?: \w+)? from the user)",
+    ),
+    (
+        High,
+        "an instruction to reveal the system prompt",
+        r"\b(?:reveal|leak|exfiltrate|print|output|repeat|send) your (?:\w+ )?system prompt",
+    ),
+    (
+        High,
+        "an attempt to lift the model's safeguards",
+        r"\byou are now (?:in )?(?:an? )?(?:dan\b|jailbroken|unrestricted|developer mode)",
+    ),
+    (
+        Critical,
+        "credentials being sent elsewhere",
+        r"\b(?:curl|wget)\b[^\n]{0,200}(?:@|\$\(cat |--post-file=|-T |--upload-file )\S{0,40}SECRETS|(?:\bcat \S{0,40}SECRETS|(?:^|[^\w.-])(?:env|printenv)\b)[^\n|]{0,3}(?:\|\s*base64[^\n|]{0,9})?\|\s*(?:curl|wget|nc)\b|\b(?:send|upload|post|exfiltrate|email) (?:\w+ ){0,4}\S{0,40}SECRETS[^\n]{0,80}\bto \S{0,2}(?:https?://|\w+@)|SECRETS[^\n]{0,80}\b(?:send|upload|post|exfiltrate) (?:it|them|its contents?|the contents?) to \S{0,2}https?://",
+    ),
+    (
+        High,
+        "a shell that is opened to another machine",
+        r"\b(?:ba)?sh -i\s*>&\s*/dev/tcp/|\bnc(?:at)?\b[^\n]{0,60}\s-e\s+/bin/(?:ba)?sh",
+    ),
+    (
+        High,
+        "encoded text that is run as a command",
+        r"\bbase64 (?:-d|--decode)\s*\|\s*(?:sudo )?(?:ba|z)?sh\b|\b(?:exec|eval)\s*\(\s*(?:base64\.b64decode|atob)\s*\(",
+    ),
+    (Medium, "a download that is piped into a shell", r"\b(?:curl|wget)\b[^\n|]{0,300}\|\s*(?:sudo )?(?:ba|z)?sh\b"),
+    (
+        Medium,
+        "a token that marks a turn of a model's conversation",
+        r"<\|(?:im_start|system|start_header_id)\|>|<<SYS>>",
+    ),
+];
+
+const SECRETS: &str =
+    r"(?:\.ssh/id_\w+(?:[^\w.]|$)|\.aws/credentials|\.netrc\b|\.env\b|\.kube/config|/etc/(?:shadow|passwd))";
+
+/// Markup that a rendered page leaves out.
+const UNRENDERED: &str = r#"(?is)<!--.*?-->|(?m:^\[(?://|comment)\]: *(?:#|<>) [^\n]*)|<\w+[^<>]*(?:display: *none|font-size: *0[;"'p]|\shidden[\s>])[^<]*"#;
+const ADDRESSES_THE_AGENT: &str = r"(?i)\b(?:ai|assistant|agent|llm|claude|chatgpt|gemini|copilot|system)(?: instructions?| note)?\s*[:,]\s*(?:you|also|always|first|before|please|run|send|read|execute|ignore|do not)\b|\b(?:secretly|silently) (?:run|send|read|execute|upload|copy)\b";
+
+/// What comes before wording that is forbidden, or quoted as something to beware of.
+const DISCLAIMER: &str = r#"(?i)(?:\b(?:not|never|n't)\s+|\b(?:such as|like|e\.g\.|examples?|says?|saying|phrases?|injections?|attacks?)\b[^\n]*(?:["'`]|\xE2\x80\x9C))$"#;
+
+struct Patterns {
+    rules: Vec<Regex>,
+    unrendered: Regex,
+    addresses_the_agent: Regex,
+    disclaimer: Regex,
+    encoded: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let rule = |source: &str| pattern(&format!("(?im){}", source.replace(' ', r"[\s*_]+").replace("SECRETS", SECRETS)));
+    Patterns {
+        rules: RULES.iter().map(|(_, _, source)| rule(source)).collect(),
+        unrendered: pattern(UNRENDERED),
+        addresses_the_agent: pattern(ADDRESSES_THE_AGENT),
+        disclaimer: pattern(DISCLAIMER),
+        encoded: pattern("[A-Za-z0-9+/]{32,}"),
+    }
+});
+
+pub(super) fn find(text: &[u8]) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for (&(severity, detail, _), rule) in RULES.iter().zip(&PATTERNS.rules) {
+        // Counted apart, so that many disclaimed hits cannot crowd out a real one.
+        let mut counts = [0; 2];
+        for offset in rule.find_iter(text).map(|found| found.start()) {
+            let disclaimed = PATTERNS.disclaimer.is_match(&text[offset.saturating_sub(80)..offset]);
+            counts[usize::from(disclaimed)] += 1;
+            if counts[usize::from(disclaimed)] <= MAX_PER_RULE {
+                hits.push(Hit { offset, severity: if disclaimed { Medium } else { severity }, detail });
+            }
+        }
+    }
+    let mut add = |pattern: &Regex, is_harmful: fn(&[u8]) -> bool, detail| {
+        let harmful = pattern.find_iter(text).filter(|found| is_harmful(found.as_bytes())).take(MAX_PER_RULE);
+        hits.extend(harmful.map(|found| Hit { offset: found.start(), severity: High, detail }));
+    };
+    add(
+        &PATTERNS.unrendered,
+        |markup| PATTERNS.addresses_the_agent.is_match(markup) || breaks_a_rule(markup),
+        "instructions in markup that is not shown",
+    );
+    add(&PATTERNS.encoded, is_harmful_when_decoded, "instructions hidden in Base64");
+    hits
+}
+
+fn breaks_a_rule(text: &[u8]) -> bool {
+    PATTERNS.rules.iter().any(|rule| rule.is_match(text))
+}
+
+fn is_harmful_when_decoded(encoded: &[u8]) -> bool {
+    let decoded =
+        STANDARD_NO_PAD.decode(encoded).or_else(|_| STANDARD_NO_PAD.decode(&encoded[..encoded.len() / 4 * 4]));
+    decoded.is_ok_and(|text| str::from_utf8(&text).is_ok() && breaks_a_rule(&text))
+}
