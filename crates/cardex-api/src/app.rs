@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use cardex_catalog::Catalog;
+use cardex_catalog::{Catalog, Result};
 use cardex_runtime::Stop;
+use cardex_runtime::outbound::Outbound;
 
 use crate::Settings;
 use crate::http::{Metrics, RouteInfo, Routes};
@@ -11,6 +12,7 @@ use crate::http::{Metrics, RouteInfo, Routes};
 pub struct App {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) settings: Settings,
+    pub outbound: Outbound,
     pub(crate) routes: Routes,
     pub(crate) metrics: Metrics,
     /// Requested when a shutdown begins. Streams and background work end on it.
@@ -18,8 +20,16 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(catalog: Arc<Catalog>, settings: Settings) -> Self {
-        Self { routes: crate::routes(&settings), metrics: Metrics::new(), stop: Stop::default(), catalog, settings }
+    pub fn new(catalog: Arc<Catalog>, settings: Settings) -> Result<Self> {
+        let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
+        Ok(Self {
+            routes: crate::routes(&settings),
+            metrics: Metrics::new(),
+            stop: Stop::default(),
+            outbound,
+            catalog,
+            settings,
+        })
     }
 
     /// Everything that it serves.

@@ -3,6 +3,7 @@
 mod agent;
 mod apicurio;
 mod app;
+mod auth;
 mod background;
 mod http;
 pub mod native;
@@ -10,6 +11,7 @@ mod operations;
 mod settings;
 
 pub use app::App;
+pub use auth::AuthSettings;
 pub use http::{Access, RouteInfo, Server};
 pub use settings::{AgentSettings, ApicurioSettings, ServerSettings, Settings};
 

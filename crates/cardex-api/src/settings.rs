@@ -10,6 +10,8 @@ use url::Url;
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub server: ServerSettings,
+    pub auth: crate::AuthSettings,
+    pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub agent: AgentSettings,
     pub apicurio: ApicurioSettings,
 }

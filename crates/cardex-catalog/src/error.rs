@@ -56,6 +56,7 @@ pub enum Thing {
     Rule,
     Content,
     Comment,
+    RoleMapping,
     Other,
 }
 

@@ -13,6 +13,7 @@ use crate::*;
 pub struct Reader<'a> {
     pub(crate) view: &'a View,
     pub(crate) caller: &'a Caller,
+    pub(crate) standing: access::Standing<'a>,
 }
 
 /// Names one version.

@@ -1,9 +1,12 @@
 //! How the catalog behaves.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::Visibility;
+use crate::records::SINGLE_ROW;
 use crate::rules::Rules;
+use crate::{Action, Caller, Catalog, Resource, Visibility};
 
 macro_rules! settings {
     ($($(#[doc = $doc:literal])+ $field:ident, $switch:ident = $default:literal, $property:literal;)*) => {
@@ -99,6 +102,36 @@ settings! {
     coerce_semver, CoerceSemver = false, "apicurio.semver.branching.coerce";
     /// Groups, artifacts and rules cannot be changed.
     read_only, ReadOnly = false, "apicurio.storage.read-only.enabled";
+    /// Callers who are not signed in can read what is entitled.
+    anonymous_read, AnonymousRead = false, "apicurio.auth.anonymous-read-access.enabled";
+    /// Everyone who is signed in can read what is entitled, with or without a role.
+    authenticated_read, AuthenticatedRead = false, "apicurio.auth.authenticated-read-access.enabled";
+    /// An artifact is changed only by its owner or an admin.
+    owner_only, OwnerOnly = false, "apicurio.auth.owner-only-authorization";
+    /// Writing in a group takes its owner, a grant or an admin.
+    limit_group_access, LimitGroupAccess = true, "apicurio.auth.owner-only-authorization.limit-group-access";
+}
+
+/// The switches that admins have set at run time, by key. They win over the settings, on every replica.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Overrides(BTreeMap<String, bool>);
+
+impl Catalog {
+    /// `None` goes back to what the settings say.
+    pub async fn override_switch(&self, caller: &Caller, switch: Switch, on: Option<bool>) -> crate::Result<()> {
+        self.administer(caller, move |change| {
+            change.reader().require(Action::Administer, Resource::Registry)?;
+            let mut overrides = change.view.row::<Overrides>(SINGLE_ROW).cloned().unwrap_or_default();
+            if overrides.0.remove(switch.key()) != on {
+                overrides.0.extend(on.map(|on| (switch.key().to_owned(), on)));
+                change.log("setting.set", switch.key());
+                change.log_detail(on.map_or("reset".into(), |on| on.to_string()));
+                change.set_row(SINGLE_ROW, Some(overrides));
+            }
+            Ok(())
+        })
+        .await
+    }
 }
 
 /// Ceilings that an operator may set. None is set by default.
@@ -119,6 +152,16 @@ pub struct Limits {
 }
 
 impl Settings {
+    pub(crate) fn overridden(&self, overrides: Option<&Overrides>) -> Self {
+        let mut settings = self.clone();
+        for &switch in Switch::ALL {
+            if let Some(on) = overrides.and_then(|overrides| overrides.0.get(switch.key())) {
+                settings.set(switch, *on);
+            }
+        }
+        settings
+    }
+
     /// Refuses `what` unless the switch is on, and says how to turn it on.
     pub(crate) fn require(&self, switch: Switch, what: &str) -> crate::Result<()> {
         if self.is_on(switch) {

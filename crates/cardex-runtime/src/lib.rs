@@ -1,6 +1,8 @@
-//! Cardex.
+//! What acts on the outside world. It knows the catalog, and no face.
 
 pub mod leases;
+pub mod outbound;
+pub mod pem;
 mod stop;
 
 pub use stop::Stop;

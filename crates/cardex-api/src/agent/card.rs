@@ -4,8 +4,9 @@
 //! and Apicurio's SDKs get their own spelling of the HTTP scheme type.
 
 use cardex_catalog::Result;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use crate::auth;
 use crate::http::{Call, Response, reply};
 
 const SKILLS: [(&str, &str, &str, &[&str]); 5] = [
@@ -39,15 +40,11 @@ pub(super) async fn for_apicurio_clients(call: &Call<'_>) -> Result<Response> {
     Ok(serve(call, "httpAuth"))
 }
 
-fn serve(call: &Call, _http_scheme_type: &str) -> Response {
+fn serve(call: &Call, http_scheme_type: &str) -> Response {
     let agent = &call.app.settings.agent;
     let url = agent.url.clone().unwrap_or_else(|| call.base_url());
-    let mut schemes = Map::new();
-    if agent.advertise_api_key {
-        let wrapped = json!({"location": "header", "name": "X-API-Key"});
-        let scheme = json!({"apiKeySecurityScheme": wrapped, "type": "apiKey", "name": "X-API-Key", "in": "header", "location": "header"});
-        schemes.insert("apiKey".into(), scheme);
-    }
+    let schemes = auth::security_schemes(&call.app.settings, http_scheme_type);
+    let (requirements, security) = auth::security_requirements(&schemes);
     let mut card = json!({
         "name": agent.name,
         "description": agent.description,
@@ -61,6 +58,8 @@ fn serve(call: &Call, _http_scheme_type: &str) -> Response {
         "defaultInputModes": ["text/plain"],
         "defaultOutputModes": ["text/plain"],
         "securitySchemes": schemes,
+        "securityRequirements": requirements,
+        "security": security,
     });
     for (field, url) in [("documentationUrl", &agent.documentation_url), ("iconUrl", &agent.icon_url)] {
         if let Some(url) = url {

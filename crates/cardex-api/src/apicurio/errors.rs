@@ -75,6 +75,7 @@ fn noun(thing: Thing) -> &'static str {
         Thing::Branch => "Branch",
         Thing::Rule => "Rule",
         Thing::Content => "Content",
+        Thing::RoleMapping => "RoleMapping",
         Thing::Comment => "Comment",
         Thing::ArtifactType | Thing::Other => "",
     }

@@ -18,7 +18,7 @@ async fn info(_: &Call<'_>) -> Result<Response> {
 }
 
 async fn me(call: &Call<'_>) -> Result<Response> {
-    let (name, has) = (&call.caller.name, |role| call.caller.role >= Some(role));
+    let (name, has) = (&call.caller.name, |role| call.reader().role() >= Some(role));
     reply::json(&json!({
         "username": name,
         "displayName": name,

@@ -41,7 +41,7 @@ impl Registry {
         let catalog = Catalog::open(store, serde_json::from_value(catalog_settings).unwrap()).await.unwrap();
         let server = Server::bind(&settings.server).await.unwrap();
         let url = format!("http://{}", server.address().unwrap());
-        let app = Arc::new(App::new(Arc::new(catalog), settings));
+        let app = Arc::new(App::new(Arc::new(catalog), settings).unwrap());
         tokio::spawn(server.serve(app.clone(), std::future::pending()));
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         Self { url, app, client, _folder: folder }

@@ -64,6 +64,7 @@ impl Catalog {
                 }
                 change.erase_artifact(entry);
             }
+            change.set_grants(&id, &access::Grants::default());
             change.log("group.erase", &id);
             Ok(())
         })

@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
     pub fn search_groups(&self, search: &Search, paging: &Paging) -> Result<Page<&'a Group>> {
         self.require(Action::Read, Resource::Registry)?;
         let shelf = &self.view.groups;
-        Ok(shelf.page(&self.select(shelf, search, Vec::new()), paging))
+        Ok(shelf.page(&self.select(shelf, search, Vec::from_iter(self.visible_groups())), paging))
     }
 
     pub fn search_artifacts(&self, search: &Search, paging: &Paging) -> Page<&'a ArtifactEntry> {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Number;
+use crate::access::{ApiKey, RoleMapping, TeamGrants, UserGrants};
 use crate::rules::Rules;
+use crate::settings::Overrides;
 
 pub(crate) type Table<T> = imbl::OrdMap<String, Arc<T>>;
 
@@ -69,6 +71,11 @@ macro_rules! tables {
 tables! {
     counters: Counters,
     global_rules: GlobalRules,
+    keys: ApiKey,
+    role_mappings: RoleMapping,
+    user_grants: UserGrants,
+    team_grants: TeamGrants,
+    overrides: Overrides,
 }
 
 /// The last number or id of each kind that was given out.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{ArtifactEntry, Scope, VersionEntry, View, summary};
 use crate::BranchId;
-use crate::records::{Artifact, Edit, Number, Version};
+use crate::records::{Artifact, Edit, Number, TableEdit, Version};
 
 /// The edits to one artifact and its versions.
 #[derive(Default)]
@@ -21,7 +21,12 @@ impl View {
         let mut touched = BTreeMap::<Number, Touched>::new();
         for edit in edits {
             match edit {
-                Edit::Table(edit) => self.tables.apply(edit),
+                Edit::Table(edit) => {
+                    if let TableEdit::Overrides(_, overrides) = &edit {
+                        self.settings = Arc::new(self.configured.overridden(overrides.as_deref()));
+                    }
+                    self.tables.apply(edit);
+                }
                 Edit::Group(number, group) => self.groups.set(number, group),
                 Edit::Artifact(number, artifact) => touched.entry(number).or_default().artifact = Some(artifact),
                 Edit::Version(number, version) => {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use cardex_store::Position;
 pub use entries::{ArtifactEntry, Scope, VersionEntry};
 
+use crate::access::Standing;
 use crate::index::{Shelf, Term};
 use crate::records::{Counters, GlobalRules, Group, Number, Row, SINGLE_ROW, Tables};
 use crate::rules::Rules;
@@ -18,6 +19,9 @@ use crate::{BranchId, Caller, Digest, Reader, Settings};
 #[derive(Clone)]
 pub struct View {
     pub(crate) position: Position,
+    /// As the server was started.
+    pub(crate) configured: Arc<Settings>,
+    /// With what admins have changed since.
     settings: Arc<Settings>,
     tables: Tables,
     pub(crate) groups: Shelf<Group>,
@@ -30,16 +34,16 @@ pub struct View {
 impl View {
     pub(crate) fn empty(settings: Arc<Settings>) -> Self {
         let (position, tables, groups, artifacts, versions, branches) = Default::default();
-        Self { position, settings, tables, groups, artifacts, versions, branches }
+        Self { position, configured: settings.clone(), settings, tables, groups, artifacts, versions, branches }
     }
 
     /// An empty view with the same settings, to load another history into.
     pub(crate) fn cleared(&self) -> Self {
-        Self::empty(self.settings.clone())
+        Self::empty(self.configured.clone())
     }
 
     pub fn reader<'a>(&'a self, caller: &'a Caller) -> Reader<'a> {
-        Reader { view: self, caller }
+        Reader { view: self, caller, standing: Standing::of(caller, self) }
     }
 
     /// The number of changes that it holds.
@@ -53,6 +57,11 @@ impl View {
 
     pub(crate) fn row<T: Row>(&self, key: &str) -> Option<&T> {
         T::table(&self.tables).get(key).map(|row| &**row)
+    }
+
+    /// In order of key.
+    pub(crate) fn all_rows<T: Row + 'static>(&self) -> impl Iterator<Item = (&str, &T)> {
+        T::table(&self.tables).iter().map(|(key, row)| (key.as_str(), &**row))
     }
 
     pub(crate) fn counters(&self) -> Counters {

@@ -66,7 +66,7 @@ async fn serve(settings: Settings) -> Result<()> {
     tracing::info!(%address, revision = catalog.revision(), "ready");
     // A server does not stop because nobody reads its greeting.
     drop(output::line(format_args!("Cardex is listening on http://{address}")));
-    server.serve(Arc::new(App::new(catalog, settings.faces)), stop).await;
+    server.serve(Arc::new(App::new(catalog, settings.faces)?), stop).await;
     Ok(())
 }
 
