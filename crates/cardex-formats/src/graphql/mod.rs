@@ -2,6 +2,7 @@
 
 mod compare;
 mod read;
+mod workload;
 
 use apollo_compiler::Schema;
 use apollo_compiler::ast::Definition;

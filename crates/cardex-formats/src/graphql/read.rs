@@ -2,17 +2,16 @@
 
 use apollo_compiler::diagnostic::{Diagnostic, ToCliReport};
 use apollo_compiler::parser::{Parser, SourceSpan};
-use apollo_compiler::schema::ExtendedType;
 use apollo_compiler::validation::{DiagnosticData, DiagnosticList};
 use apollo_compiler::{Schema, ast};
 
+use super::workload;
 use crate::idl::{MAX_PROBLEMS, check_name_length, problem_at, syntax_error};
 use crate::syntax::{self, MAX_DEPTH, too_deep};
 use crate::{Document, Problem, Unreadable};
 
 /// A registry also holds parts of a schema: a subgraph need have no `Query`, and its gateway defines its directives.
 const TOLERATED: [&str; 2] = ["QueryRootOperationType", "UndefinedDirective"];
-const BASE_INHERITED_MEMBERS: usize = 100_000;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<ast::Document, Unreadable> {
     let mut parser = Parser::new().recursion_limit(MAX_DEPTH);
@@ -40,7 +39,7 @@ pub(super) fn build(tree: &ast::Document, document: &Document) -> Result<(Schema
 
 pub(super) fn validate(tree: &ast::Document, document: &Document) -> Result<(Schema, Vec<Problem>), Unreadable> {
     let (schema, clashes) = build(tree, document)?;
-    check_inheritance(&schema, BASE_INHERITED_MEMBERS + document.bytes.len() / 2)?;
+    workload::check(&schema, document.bytes)?;
     let (schema, errors) = schema
         .validate()
         .map_or_else(|failed| (failed.partial, Some(failed.errors)), |valid| (valid.into_inner(), None));
@@ -52,24 +51,6 @@ pub(super) fn validate(tree: &ast::Document, document: &Document) -> Result<(Sch
 
 pub(super) fn is_from(tree: &ast::Document, place: Option<SourceSpan>) -> bool {
     place.is_some_and(|place| tree.sources.contains_key(&place.file_id()))
-}
-
-/// A valid type repeats all that its interfaces have, so only an invalid schema, with an error for each, gets near this.
-fn check_inheritance(schema: &Schema, limit: usize) -> Result<(), Unreadable> {
-    let interfaces = schema.types.values().flat_map(|defined| match defined {
-        ExtendedType::Object(object) => Some(&object.implements_interfaces),
-        ExtendedType::Interface(interface) => Some(&interface.implements_interfaces),
-        _ => None,
-    });
-    let mut members = 0;
-    for interface in interfaces.flatten().filter_map(|name| schema.get_interface(name)) {
-        members += interface.implements_interfaces.len();
-        members += interface.fields.values().map(|field| 1 + field.arguments.len()).sum::<usize>();
-        if members > limit {
-            return Err(Unreadable::Limit(format!("types inherit more than the limit of {limit} interface members")));
-        }
-    }
-    Ok(())
 }
 
 fn problem(tree: &ast::Document, error: &Diagnostic<DiagnosticData>) -> Problem {

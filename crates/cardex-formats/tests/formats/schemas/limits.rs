@@ -136,9 +136,13 @@ fn a_default_that_takes_exponential_guessing_is_refused() {
 }
 
 #[test]
-fn an_interface_cannot_multiply_errors() {
+fn a_wide_graphql_definition_cannot_be_multiplied() {
     let repeated = |item: fn(usize) -> String| (0..500).map(item).collect::<String>();
-    let fields = repeated(|index| format!("f{index}: ID "));
+    let fields = repeated(|index| format!("f{index}: ID! "));
     let types = repeated(|index| format!("type T{index} implements I {{ a: ID }}"));
     assert_limit(analyze(GraphQl, &*format!("interface I {{ {fields} }} {types}")));
+    let scalars = repeated(|index| format!("scalar S{index} @d "));
+    assert_limit(analyze(GraphQl, &*format!("directive @d({fields}) on SCALAR {scalars}")));
+    let inputs = repeated(|index| format!("input I{index} {{ a: Wide! }}"));
+    assert_limit(analyze(GraphQl, &*format!("input Wide {{ {fields} }} {inputs}")));
 }
