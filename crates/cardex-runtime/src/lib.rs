@@ -3,6 +3,7 @@
 pub mod leases;
 pub mod outbound;
 pub mod pem;
+pub mod skills;
 mod stop;
 
 pub use stop::Stop;

@@ -1,75 +1,19 @@
 //! Publishes a document as it is, compares one with what is stored, and deletes entries.
 
-use cardex_catalog::commands::{Deletion, IfExists, Naming, NewVersion, Outcome, Publish};
-use cardex_catalog::records::{Metadata, Reference};
+use cardex_catalog::commands::{IfExists, Naming, NewVersion, Publish};
+use cardex_catalog::records::Metadata;
 use cardex_catalog::rules::Upload;
-use cardex_catalog::{EntryName, Error, Result, VersionExpression, VersionPath};
-use cardex_formats::{ArtifactType, Bump, Change, Problem};
+use cardex_catalog::{Result, VersionExpression, VersionPath};
+pub use cardex_runtime::skills::answers::{Compared, Deleted, ProblemSchema, Published};
+use cardex_runtime::skills::arguments::reference;
 use http::Method;
 use http::header::CONTENT_TYPE;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::Api;
 use crate::http::{Access, Call, Query, Response, reply};
 
 const ENTRY: &str = "/groups/{groupId}/entries/{artifactId}";
 const REFERENCE_HELP: &str = "What the document refers to, as `NAME=GROUP/ID@VERSION`.";
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Published {
-    /// `GROUP/ID@VERSION`.
-    pub entry: String,
-    pub group_id: String,
-    pub artifact_id: String,
-    pub version: String,
-    #[schemars(with = "String")]
-    pub artifact_type: ArtifactType,
-    /// `created`, `updated`, `revived` or `unchanged`.
-    #[schemars(with = "String")]
-    pub outcome: Outcome,
-    /// Faults that no rule in force refuses.
-    #[schemars(with = "Vec<ProblemSchema>")]
-    pub warnings: Vec<Problem>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Compared {
-    /// The version that was compared with, as `GROUP/ID@VERSION`.
-    pub against: String,
-    /// Whether its users can go on with the new document.
-    pub compatible: bool,
-    /// `none`, `patch`, `minor` or `major`.
-    #[schemars(with = "String")]
-    pub bump: Bump,
-    #[schemars(with = "Vec<ChangeSchema>")]
-    pub changes: Vec<Change>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Deleted {
-    /// `retired`, or `erased` where `catalog.erase_artifacts` is on.
-    #[schemars(with = "String")]
-    pub outcome: Deletion,
-}
-
-#[derive(JsonSchema)]
-#[schemars(rename = "Problem")]
-pub struct ProblemSchema {
-    /// A JSON pointer, or the name of an element in other languages.
-    pub path: String,
-    pub message: String,
-}
-
-#[derive(JsonSchema)]
-#[schemars(rename = "Change")]
-pub struct ChangeSchema {
-    pub path: String,
-    pub message: String,
-    pub breaking: bool,
-    pub bump: String,
-}
 
 pub(super) fn routes(api: &mut Api) {
     api.add(Method::POST, "/groups/{groupId}/entries", Access::Write, publish)
@@ -119,18 +63,7 @@ async fn publish(call: &Call<'_>) -> Result<Response> {
         if_exists: IfExists::Update,
         dry_run: query.flag("dryRun")?,
     };
-    let published = call.catalog().publish(&call.caller, request).await?;
-    let (artifact, version) =
-        (published.artifact, published.version.ok_or_else(|| Error::internal("no version was made"))?);
-    reply::json(&Published {
-        entry: EntryName::new(&artifact.group, &artifact.id, Some(&version.id)).to_string(),
-        group_id: artifact.group.to_string(),
-        artifact_id: artifact.id.to_string(),
-        version: version.id.to_string(),
-        artifact_type: artifact.artifact_type,
-        outcome: published.outcome,
-        warnings: published.warnings,
-    })
+    reply::json(&Published::by(call.catalog(), &call.caller, request).await?)
 }
 
 async fn compare(call: &Call<'_>) -> Result<Response> {
@@ -138,12 +71,11 @@ async fn compare(call: &Call<'_>) -> Result<Response> {
     let version = query.parsed("version")?.unwrap_or(VersionExpression::LATEST);
     let older = call.reader().served_version(&VersionPath { group, artifact, version })?;
     let comparison = call.catalog().compare(call.reader(), older, &upload(call, &query).await?).await?;
-    let (compatible, bump) = (comparison.breaks().next().is_none(), comparison.bump());
-    reply::json(&Compared { against: older.name().to_string(), compatible, bump, changes: comparison.changes })
+    reply::json(&Compared::new(older.name().to_string(), comparison))
 }
 
 async fn delete(call: &Call<'_>) -> Result<Response> {
-    reply::json(&Deleted { outcome: call.catalog().delete_artifact(&call.caller, call.artifact_path()?).await? })
+    reply::json(&Deleted::by(call.catalog(), &call.caller, call.artifact_path()?).await?)
 }
 
 async fn upload(call: &Call<'_>, query: &Query<'_>) -> Result<Upload> {
@@ -151,12 +83,4 @@ async fn upload(call: &Call<'_>, query: &Query<'_>) -> Result<Upload> {
     let stated = call.header(CONTENT_TYPE).filter(|stated| *stated != "application/x-www-form-urlencoded");
     let references = query.all("reference").map(reference).collect::<Result<_>>()?;
     Ok(Upload { bytes: call.bytes().await?, media_type: stated.unwrap_or(reply::JSON).into(), references })
-}
-
-fn reference(text: &str) -> Result<Reference> {
-    let malformed = || Error::bad_request("a reference is NAME=GROUP/ID@VERSION");
-    let (name, target) = text.split_once('=').ok_or_else(malformed)?;
-    let EntryName { group, artifact, version } = target.parse()?;
-    let Some(VersionExpression::Version(version)) = version else { return Err(malformed()) };
-    Ok(Reference { group_id: group.named().cloned(), artifact_id: artifact, version: Some(version), name: name.into() })
 }

@@ -1,46 +1,19 @@
 //! Finds entries of any type by words and filters.
 
-use cardex_catalog::query::Discovery;
-use cardex_catalog::{ArtifactEntry, Result};
-use cardex_formats::{ArtifactType, KeyKind};
+use cardex_catalog::Result;
+pub use cardex_runtime::skills::answers::{Found, Hit};
+use cardex_runtime::skills::arguments::{Search, TypeName};
 use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::Api;
 use crate::http::{Access, Call, Response, reply};
 
-const FILTERS: [(&str, KeyKind, &str); 4] = [
-    ("skill", KeyKind::Skill, "The id of a skill that it has."),
-    ("tag", KeyKind::Tag, "A tag that it has."),
-    ("inputMode", KeyKind::InputMode, "A media type, or a major type such as `image`, that it takes."),
-    ("outputMode", KeyKind::OutputMode, "A media type, or a major type, that it gives."),
+const FILTERS: [(&str, &str); 4] = [
+    ("skill", "The id of a skill that it has."),
+    ("tag", "A tag that it has."),
+    ("inputMode", "A media type, or a major type such as `image`, that it takes."),
+    ("outputMode", "A media type, or a major type, that it gives."),
 ];
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Found {
-    /// How many match in all.
-    pub count: usize,
-    pub hits: Vec<Hit>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Hit {
-    /// `GROUP/ID`.
-    pub entry: String,
-    pub group_id: String,
-    pub artifact_id: String,
-    #[schemars(with = "String")]
-    pub artifact_type: ArtifactType,
-    /// The latest.
-    pub version: String,
-    pub name: Option<String>,
-    pub description: Option<String>,
-    pub skills: Vec<String>,
-    /// Where an agent prefers to be reached.
-    pub url: Option<String>,
-}
 
 pub(super) fn routes(api: &mut Api) {
     let operation = api
@@ -54,39 +27,24 @@ pub(super) fn routes(api: &mut Api) {
         .query::<u32>("limit", "20 by default, and 500 at most.");
     FILTERS
         .iter()
-        .fold(operation, |operation, (name, _, help)| operation.query::<Vec<String>>(name, help))
+        .fold(operation, |operation, (name, help)| operation.query::<Vec<String>>(name, help))
         .returns::<Found>();
 }
 
 async fn search(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
-    let mut filters =
-        Discovery { artifact_type: query.parsed("type")?, group: query.parsed("group")?, ..Discovery::default() };
-    for (parameter, kind, _) in FILTERS {
-        filters.with.extend(query.all(parameter).map(|value| (kind, value)));
-    }
-    query.all("capability").for_each(|filter| filters.add_capability(filter));
-    let (offset, limit) = (query.amount("offset", 0, 0..=usize::MAX)?, query.amount("limit", 20, 1..=500)?);
-    let ranking =
-        call.app.catalog.rank(query.text("q").unwrap_or_default(), call.reader().candidates(&filters)).await?;
-    let hits = ranking.page(offset, limit).iter().filter_map(|hit| Hit::of(hit.entry)).collect();
-    reply::json(&Found { count: ranking.count(), hits })
-}
-
-impl Hit {
-    fn of(entry: &ArtifactEntry) -> Option<Self> {
-        let (scope, latest) = (&entry.scope, &entry.latest.as_ref()?.version);
-        let description = &latest.content.description;
-        Some(Self {
-            entry: scope.name().to_string(),
-            group_id: scope.group.to_string(),
-            artifact_id: scope.id.to_string(),
-            artifact_type: scope.artifact_type,
-            version: latest.id.to_string(),
-            name: entry.display_name().map(Into::into),
-            description: entry.display_description().map(Into::into),
-            skills: description.values(KeyKind::Skill).map(Into::into).collect(),
-            url: description.interfaces.first().map(|interface| interface.url.to_string()),
-        })
-    }
+    let all = |name| Some(query.all(name).map(str::to_owned).collect());
+    let search = Search {
+        query: query.text("q").map(Into::into),
+        artifact_type: query.parsed("type")?.map(TypeName),
+        group: query.text("group").map(Into::into),
+        skills: all("skill"),
+        tags: all("tag"),
+        capabilities: all("capability"),
+        input_modes: all("inputMode"),
+        output_modes: all("outputMode"),
+        offset: Some(query.amount("offset", 0, 0..=usize::MAX)?),
+        limit: Some(query.amount("limit", 20, 1..=500)?),
+    };
+    reply::json(&cardex_runtime::skills::search(call.catalog(), call.reader(), &search).await?)
 }

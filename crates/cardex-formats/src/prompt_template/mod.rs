@@ -1,6 +1,7 @@
 //! Prompt templates, in JSON or YAML, and their rendering.
 
 mod compare;
+mod parameters;
 mod render;
 mod template;
 mod validate;
@@ -8,6 +9,7 @@ mod variable;
 
 use serde_json::{Value, json};
 
+pub use self::parameters::{Parameter, parameters};
 pub use self::render::{Rendered, VariableError, render};
 use crate::format::Format;
 use crate::json_schema::references::external_names;

@@ -29,7 +29,7 @@ impl Delete {
         let (client, entry) = (self.connection.client()?, &self.entry);
         let deleted = if entry.version.is_some() {
             client.send(client.request(Method::DELETE, &client::version_path(entry)))?;
-            Deleted { outcome: Deletion::Erased }
+            Deleted { entry: entry.to_string(), outcome: Deletion::Erased }
         } else {
             client.json(client.request(Method::DELETE, &client::entry_path(entry)))?
         };

@@ -1,0 +1,44 @@
+//! Reads documents, with all that they refer to, and stores nothing.
+
+use cardex_formats::{ArtifactType, Document, Problem, syntax};
+use compact_str::CompactString;
+
+use crate::rules::Upload;
+use crate::{Action, Catalog, Reader, Resource, Result, VersionEntry};
+
+pub struct Validation {
+    pub artifact_type: ArtifactType,
+    pub dialect: Option<CompactString>,
+    /// What the FULL level objects to, with lines and columns.
+    pub problems: Vec<Problem>,
+}
+
+impl Catalog {
+    /// Validates in full, whatever the rules say. The type is detected if none is given.
+    pub async fn validate(
+        &self,
+        reader: Reader<'_>,
+        artifact_type: Option<ArtifactType>,
+        upload: &Upload,
+    ) -> Result<Validation> {
+        reader.require(Action::Read, Resource::Registry)?;
+        let reading = self.read(reader, artifact_type, upload).await?;
+        let locate = move || {
+            let mut problems = reading.warnings();
+            syntax::locate(&reading.document.bytes, &mut problems);
+            Validation { artifact_type: reading.artifact_type, dialect: reading.content.description.dialect, problems }
+        };
+        Ok(tokio::task::spawn_blocking(locate).await?)
+    }
+
+    /// Runs `work` on a stored version, off the request threads.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        reader: Reader<'_>,
+        entry: &VersionEntry,
+        work: impl FnOnce(&Document) -> T + Send + 'static,
+    ) -> Result<T> {
+        let loaded = self.load_version(entry, &reader.closure(&entry.version.content.references)?).await?;
+        Ok(tokio::task::spawn_blocking(move || loaded.with_document(work)).await?)
+    }
+}
