@@ -3,14 +3,19 @@
 mod agent;
 mod apicurio;
 mod app;
+mod ard;
 mod auth;
 mod background;
 mod http;
+mod listings;
+mod mcp_registry;
 pub mod native;
 mod operations;
 mod settings;
+mod skills_index;
 
 pub use app::App;
+pub use ard::ArdSettings;
 pub use auth::AuthSettings;
 pub use http::{Access, RouteInfo, Server};
 pub use settings::{AgentSettings, ApicurioSettings, ServerSettings, Settings};
@@ -21,6 +26,9 @@ fn routes(settings: &Settings) -> http::Routes {
     operations::routes(&mut routes);
     agent::routes(&mut routes, settings);
     apicurio::routes(&mut routes, settings);
+    ard::routes(&mut routes, settings);
+    mcp_registry::routes(&mut routes);
+    skills_index::routes(&mut routes);
     native::routes(&mut routes);
     routes
 }

@@ -13,6 +13,7 @@ pub struct Settings {
     pub auth: crate::AuthSettings,
     pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub agent: AgentSettings,
+    pub ard: crate::ArdSettings,
     pub apicurio: ApicurioSettings,
 }
 

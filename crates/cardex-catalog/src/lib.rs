@@ -10,6 +10,7 @@ pub mod commands;
 mod comparing;
 mod contents;
 mod error;
+pub mod escaping;
 mod ids;
 mod index;
 mod inspecting;

@@ -118,7 +118,6 @@ key_kinds! {
     Tool = "tool",
     Kind = "kind",
     RegistryName = "registryname",
-    SkillName = "skillname",
 }
 
 impl Description {

@@ -15,7 +15,7 @@ use hyper::body::Incoming;
 
 use super::body::RequestBody;
 use super::routes::Route;
-use super::{Access, Call, Response, origin};
+use super::{Access, Call, Response, any_origin, origin};
 use crate::App;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -37,7 +37,8 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
         body: &body,
         params,
     };
-    let outcome = match (origin::refuse_foreign(&head, &app.settings.server), route) {
+    let any_origin = route.is_some_and(|route| route.any_origin);
+    let outcome = match (origin::refuse_foreign(&head, &app.settings.server, any_origin), route) {
         (Err(refusal), _) => Err(refusal),
         (Ok(()), Some(route)) => run(route, &mut call).await,
         (Ok(()), None) if routes.is_empty() => Err(Error::not_found(Thing::Other, "such route")),
@@ -48,6 +49,9 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
         Err(error) => (refuse(&app, &head, route.or(routes.first()), routes, &error), Some(error)),
     };
 
+    if any_origin {
+        any_origin::allow(&mut response);
+    }
     let (id, took) = (request_id(&head), started.elapsed());
     app.metrics.observe(route, response.status(), took);
     let changes =
@@ -66,6 +70,9 @@ async fn run(route: &Route, call: &mut Call<'_>) -> Result<Response> {
         Access::Open | Access::Visible => {}
         Access::Read | Access::Write => call.reader().require(Action::Read, Resource::Registry)?,
         Access::Admin => call.reader().require(Action::Administer, Resource::Registry)?,
+    }
+    if route.any_origin {
+        any_origin::demote_foreign(call);
     }
     let outcome = handle(route, call).await;
     // Another replica may have just made what is asked for.

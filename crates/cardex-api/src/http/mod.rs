@@ -1,7 +1,9 @@
 //! What all faces share: the listener, the route table, and reading requests and writing replies.
 
+mod any_origin;
 mod body;
 mod call;
+mod detached;
 mod dispatch;
 mod metrics;
 mod origin;
@@ -11,6 +13,7 @@ mod routes;
 mod server;
 
 pub(crate) use call::Call;
+pub(crate) use detached::Detached;
 pub(crate) use metrics::Metrics;
 pub(crate) use query::Query;
 pub use routes::{Access, RouteInfo};

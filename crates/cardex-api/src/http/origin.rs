@@ -12,7 +12,7 @@ use crate::ServerSettings;
 
 /// Any page in the user's browser can reach a local server: directly, which shows in `Origin`,
 /// or by pointing its own name at this machine, which shows in `Host`.
-pub(super) fn refuse_foreign(head: &Parts, settings: &ServerSettings) -> Result<()> {
+pub(super) fn refuse_foreign(head: &Parts, settings: &ServerSettings, any_origin: bool) -> Result<()> {
     let public = settings.public_url.as_ref();
     let authority = authority(head).unwrap_or("localhost");
     let host = host_of(authority);
@@ -23,7 +23,12 @@ pub(super) fn refuse_foreign(head: &Parts, settings: &ServerSettings) -> Result<
         let message = "the Host header names another machine; set server.public_url if this server goes by that name";
         return Err(Error::new(ErrorKind::Forbidden, message));
     }
+    if any_origin { Ok(()) } else { refuse_foreign_origin(head, settings) }
+}
+
+pub(super) fn refuse_foreign_origin(head: &Parts, settings: &ServerSettings) -> Result<()> {
     let Some(origin) = head.headers.get(ORIGIN) else { return Ok(()) };
+    let (public, authority) = (settings.public_url.as_ref(), authority(head).unwrap_or("localhost"));
     let origin = origin.to_str().unwrap_or_default();
     let same = origin.split_once("://").is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(authority));
     if same || public.is_some_and(|url| url.origin().ascii_serialization() == origin) {

@@ -38,6 +38,8 @@ pub(crate) struct Route {
     pub handler: Box<dyn for<'a> Handler<'a>>,
     pub render: Render,
     pub metrics: RouteMetrics,
+    /// Pages of any site may read it.
+    pub any_origin: bool,
 }
 
 /// Any `async fn(&Call) -> Result<Response>`.
@@ -117,7 +119,13 @@ impl Face<'_> {
         self.add(Method::DELETE, path, access, handler);
     }
 
-    pub fn add(&mut self, method: Method, path: &str, access: Access, handler: impl for<'a> Handler<'a> + 'static) {
+    pub fn add(
+        &mut self,
+        method: Method,
+        path: &str,
+        access: Access,
+        handler: impl for<'a> Handler<'a> + 'static,
+    ) -> &mut Route {
         let path = format!("{}{path}", self.base);
         let Routes { matcher, places, paths, .. } = self.routes;
         let place = *places.entry(path.clone()).or_insert_with(|| {
@@ -127,6 +135,7 @@ impl Face<'_> {
         });
         assert!(paths[place].iter().all(|route| route.info.method != method), "{method} {path} is added twice");
         let (handler, metrics) = (Box::new(handler), RouteMetrics::default());
-        paths[place].push(Route { info: RouteInfo { method, path, access }, handler, render: self.render, metrics });
+        let info = RouteInfo { method, path, access };
+        paths[place].push_mut(Route { info, handler, render: self.render, metrics, any_origin: false })
     }
 }

@@ -142,6 +142,13 @@ impl IdSet {
         self.list().iter().copied().skip(skip).chain(bits)
     }
 
+    /// The members from `first` up.
+    pub fn starting_at(&self, first: Number) -> impl Iterator<Item = Number> {
+        let words = self.words().iter().copied().enumerate().skip(first as usize / 64);
+        let bits = set_bits(words, 0, u64::trailing_zeros).skip_while(move |number| *number < first);
+        self.list()[self.list().partition_point(|number| *number < first)..].iter().copied().chain(bits)
+    }
+
     /// The members from the highest down, without the first `skip`.
     pub fn descending(&self, skip: usize) -> impl Iterator<Item = Number> {
         let bits = set_bits(self.words().iter().copied().enumerate().rev(), skip, u64::ilog2);

@@ -2,13 +2,16 @@
 
 mod discovery;
 mod labels;
+mod narrowing;
 mod ranked;
 mod search;
+mod servers;
 
 pub use discovery::Discovery;
 pub use labels::LabelFilter;
 pub use ranked::{Candidates, Ranked, Ranking};
 pub use search::Search;
+pub use servers::{NamedServer, Release, ServerQuery};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {

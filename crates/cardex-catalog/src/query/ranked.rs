@@ -9,8 +9,8 @@ use crate::{ArtifactEntry, Catalog, Reader, Result, View};
 /// The entries that a search chooses from. The caller may see them all.
 #[derive(Clone)]
 pub struct Candidates<'a> {
-    view: &'a View,
-    set: IdSet,
+    pub(super) view: &'a View,
+    pub(super) set: IdSet,
 }
 
 /// The candidates that are relevant to a text.

@@ -126,10 +126,7 @@ impl Item for ArtifactEntry {
         each(Term::Discoverable(scope.artifact_type));
         for Key(kind, value) in &description.keys {
             use KeyKind::*;
-            if matches!(
-                kind,
-                Skill | Capability | InputMode | OutputMode | Tag | Parameter | Tool | Kind | RegistryName | SkillName
-            ) {
+            if matches!(kind, Skill | Capability | InputMode | OutputMode | Tag | Parameter | Tool | Kind) {
                 each(Term::Key(*kind, value));
             }
             // A search for `text` also finds `text/plain`.
@@ -176,6 +173,7 @@ impl Item for VersionEntry {
         if content.provisional || content.blob != content.hash {
             each(Term::Blob(&content.blob));
         }
+        content.description.values(KeyKind::RegistryName).for_each(|name| each(Term::Key(KeyKind::RegistryName, name)));
         content.references.iter().for_each(|target| each(Term::Refers(&target.group(), &target.artifact_id)));
         content.description.links.iter().for_each(|link| each(Term::Links(&link.group, &link.artifact)));
     }

@@ -7,7 +7,7 @@ mod validate;
 use serde_json::{Value, json};
 
 pub use self::listing::Listing;
-pub use self::validate::{is_registry_name, is_version_range};
+pub use self::validate::{is_one_version, is_registry_name};
 use crate::format::Format;
 use crate::manifest::index::{Keys, links};
 use crate::manifest::lenient::Lenient;
@@ -19,7 +19,7 @@ use crate::{
 const MAX_BYTES: usize = 4 << 20;
 
 /// A document of the type `MCP_SERVER`, in whichever shape it was published.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Server {
     /// An object, with any tools under `tools`.
     root: Value,
@@ -52,6 +52,13 @@ impl Server {
         Ok(Self { root, tools_at })
     }
 
+    /// The name and version of a valid `server.json`, or else all that keeps it from being one.
+    pub fn identity(&self) -> Result<(&str, &str), Vec<Problem>> {
+        let problems = validate::problems(self, true);
+        let identity = self.root["name"].as_str().zip(self.root["version"].as_str());
+        identity.filter(|_| problems.is_empty()).ok_or(problems)
+    }
+
     /// The tools that have a name, each as `tools/list` gives it.
     pub fn tools(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.root["tools"].items().iter().filter_map(|tool| Some((tool["name"].filled()?, tool)))
@@ -74,6 +81,12 @@ impl Server {
     /// The identifier of each package, under the present key or that of early drafts.
     fn packages(&self) -> impl Iterator<Item = &str> {
         self.root["packages"].items().iter().filter_map(|each| each["identifier"].filled().or(each["name"].filled()))
+    }
+
+    /// A tool list, or a server that is known by its interfaces, need not be one.
+    fn is_server_json(&self) -> bool {
+        let has = |name: &&str| self.root.get(name).is_some();
+        ["$schema", "remotes", "packages"].iter().any(has) || !["tools", "interfaces"].iter().any(has)
     }
 
     fn describe(&self) -> Description {
@@ -124,7 +137,7 @@ impl Format for McpServer {
 
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
         let server = Server::read(document.bytes)?;
-        let (description, problems) = (server.describe(), validate::problems(&server));
+        let (description, problems) = (server.describe(), validate::problems(&server, server.is_server_json()));
         let canonical = Some(syntax::canonical_json(server.root));
         Ok(Analysis { description, problems, canonical, ..Analysis::default() })
     }

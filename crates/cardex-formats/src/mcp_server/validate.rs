@@ -39,7 +39,10 @@ const URI: Shape = text_that!("be a URL", is_uri);
 const IDENTITY: &[Member] = &[
     required("name", text_that!("be a reverse-DNS name and one slash, such as com.example/server", is_registry_name)),
     required("description", SHORT_TEXT),
-    required("version", text_that!("be one version of up to 255 characters, not a range or a placeholder", is_version)),
+    required(
+        "version",
+        text_that!("be one version of up to 255 characters, not a range or a placeholder", is_one_version),
+    ),
 ];
 
 /// The members of a `server.json` that may be left out.
@@ -97,18 +100,16 @@ const INPUT: &[Member] = &[
 
 const NAMED_INPUT: Shape = Custom("an object", |value, path, report| input(value, "name", path, report));
 
-pub(super) fn problems(server: &Server) -> Vec<Problem> {
+pub(super) fn problems(server: &Server, needs_identity: bool) -> Vec<Problem> {
     let (root, mut report) = (&server.root, Report::default());
-    // A tool list, or a server that is known by its interfaces, need not be a `server.json` as well.
-    let has = |name: &&str| root.get(name).is_some();
-    if ["$schema", "remotes", "packages"].iter().any(has) || !["tools", "interfaces"].iter().any(has) {
+    if needs_identity {
         report.check_members(root, IDENTITY, &Path::Root);
     }
     for (name, shape) in DETAILS.iter().filter(|(name, _)| !root[name].is_null()) {
         report.check(&root[name], shape, &Path::Member(&Path::Root, name));
     }
     report.check_members(root, &[optional("interfaces", List(&endpoint::INTERFACE))], &Path::Root);
-    if has(&"tools") {
+    if root.get("tools").is_some() {
         tools(&root["tools"], server.tools_at, &Path::Root, &mut report);
     }
     report.finish()
@@ -165,7 +166,7 @@ pub fn is_registry_name(name: &str) -> bool {
 }
 
 /// Whether this stands for several versions, as `^1.2`, `1.x`, `1 - 2` and `latest` do.
-pub fn is_version_range(version: &str) -> bool {
+fn is_version_range(version: &str) -> bool {
     let release = version.split(['-', '+']).next().unwrap_or_default();
     version == "latest"
         || version.starts_with(['^', '~', '>', '<', '='])
@@ -174,7 +175,8 @@ pub fn is_version_range(version: &str) -> bool {
         || release.split('.').any(|part| matches!(part, "x" | "X" | "*"))
 }
 
-fn is_version(text: &str) -> bool {
+/// Whether the MCP Registry API can carry this version.
+pub fn is_one_version(text: &str) -> bool {
     (1..=255).contains(&text.chars().count()) && !is_version_range(text) && !text.contains(['{', '<'])
 }
 

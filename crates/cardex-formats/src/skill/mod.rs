@@ -83,10 +83,7 @@ impl Skill {
             name: Some(self.name().into()),
             text: front["description"].filled().map(|text| text.trim().into()),
             version: metadata["version"].label().or_else(|| front["version"].label()),
-            keys: Keys::new()
-                .with(KeyKind::SkillName, Some(self.name()).filter(|name| is_skill_name(name)))
-                .with(KeyKind::Tag, tags.map(str::trim).filter(|tag| !tag.is_empty()))
-                .finish(),
+            keys: Keys::new().with(KeyKind::Tag, tags.map(str::trim).filter(|tag| !tag.is_empty())).finish(),
             parts: [self.outline()].into_iter().collect(),
             links: links(front),
             ..Description::default()

@@ -1,0 +1,148 @@
+//! An artifact as a catalog entry.
+
+use std::borrow::Cow;
+
+use cardex_catalog::escaping::{escape, unescape};
+use cardex_catalog::{ArtifactEntry, ArtifactId, Error, GroupId, Result, Thing, VersionExpression, VersionPath};
+use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer, McpTool};
+use cardex_formats::KeyKind;
+use cardex_formats::mcp_server::{Listing, Server};
+use serde::Serialize;
+
+use crate::Settings;
+use crate::http::{Call, Detached, Response, reply};
+use crate::listings::{self, Time, segment};
+
+/// Clients refuse an identifier whose publisher is an address or a single word.
+const LOCAL_PUBLISHER: &str = "cardex.localhost";
+const SERVER_CARD: &str = "application/mcp-server-card+json";
+pub(super) const CAPABILITIES: [KeyKind; 2] = [KeyKind::Skill, KeyKind::Tool];
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Entry<'a> {
+    pub identifier: String,
+    pub display_name: Cow<'a, str>,
+    pub r#type: &'static str,
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_at: Option<Time>,
+    pub tags: Vec<String>,
+    pub capabilities: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub representative_queries: Vec<&'a str>,
+}
+
+/// This registry, as it names itself to one client.
+pub(super) struct Site<'a> {
+    pub base_url: &'a str,
+    pub publisher: String,
+    /// The types that have a route to fetch them from, in the order of a manifest.
+    pub types: Vec<ArtifactType>,
+}
+
+impl<'a> Site<'a> {
+    pub fn of(call: &'a Detached) -> Self {
+        let settings = &call.app.settings;
+        let host = || url::Url::parse(&call.base_url).ok()?.domain().filter(|host| host.contains('.')).map(Into::into);
+        let publisher = settings.ard.publisher_domain.clone().or_else(host).unwrap_or_else(|| LOCAL_PUBLISHER.into());
+        let publisher = publisher.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+        let types = [AgentCard, McpServer, McpTool, AgentSkill].into_iter().filter(|kind| is_served(*kind, settings));
+        Self { base_url: &call.base_url, publisher, types: types.collect() }
+    }
+
+    pub fn identifier(&self, group: &str, id: &str) -> String {
+        format!("urn:air:{}:{}:{}", self.publisher, escape(group, b"._"), escape(id, b"._"))
+    }
+
+    /// The artifact that an identifier names, if it is one of ours.
+    pub fn coordinates(&self, identifier: &str) -> Option<(GroupId, ArtifactId)> {
+        let own = identifier.strip_prefix("urn:air:")?.strip_prefix(&self.publisher)?.strip_prefix(':')?;
+        let (group, id) = own.split_once(':')?;
+        unescape(group)?.parse().ok().zip(unescape(id)?.parse().ok())
+    }
+
+    /// Without its representative queries. `None` if it has no version to serve.
+    pub fn brief<'e>(&self, entry: &'e ArtifactEntry) -> Option<Entry<'e>> {
+        let (scope, latest) = (&entry.scope, entry.latest.as_ref()?);
+        let (base, group, id) = (self.base_url, segment(&scope.group), segment(&scope.id));
+        let url = match scope.artifact_type {
+            AgentSkill => format!("{base}{}", listings::skill_archive(latest)),
+            McpServer => format!("{base}/.well-known/mcp-servers/{group}/{id}"),
+            McpTool => format!("{base}/.well-known/mcp-tools/{group}/{id}"),
+            _ => format!("{base}/.well-known/agents/{group}/{id}"),
+        };
+        Some(Entry {
+            identifier: self.identifier(&scope.group, &scope.id),
+            display_name: display_name(entry).into(),
+            r#type: media_type(scope.artifact_type),
+            url,
+            description: entry.display_description(),
+            version: version(entry),
+            updated_at: Some(Time(entry.artifact.stamps.modified_on)),
+            tags: tags(entry).collect(),
+            capabilities: capabilities(entry).collect(),
+            representative_queries: Vec::new(),
+        })
+    }
+
+    pub fn entry<'e>(&self, entry: &'e ArtifactEntry) -> Option<Entry<'e>> {
+        let examples: Vec<_> = entry.description()?.parts.iter().flat_map(|part| part.examples).take(5).collect();
+        // The schema wants two to five, or none.
+        Some(Entry {
+            representative_queries: if examples.len() < 2 { Vec::new() } else { examples },
+            ..self.brief(entry)?
+        })
+    }
+}
+
+/// What the entry of an MCP server points to.
+pub(super) async fn server_card(call: &Call<'_>) -> Result<Response> {
+    let (reader, (group, artifact)) = (call.reader(), call.artifact_path()?);
+    let server = reader.named(reader.artifact(&group, &artifact)?);
+    let version = call.query().parsed("version")?.unwrap_or(VersionExpression::LATEST);
+    let entry = reader.discovered(McpServer, &VersionPath { group, artifact, version })?;
+    let release = reader.releases(&server).into_iter().find(|each| each.entry.version.number == entry.version.number);
+    let release =
+        release.ok_or_else(|| Error::not_found(Thing::Version, format_args!("card for the draft {}", entry.name())))?;
+    let metadata = &server.entry.artifact.metadata;
+    let (title, description) = (metadata.name.as_deref(), metadata.description.as_deref());
+    let listing = Listing { name: &server.name, version: &release.version, title, description };
+    reply::json(&listings::server_document(call.app, entry, listing, Server::into_server_card).await?)
+}
+
+pub(super) fn media_type(artifact_type: ArtifactType) -> &'static str {
+    match artifact_type {
+        AgentSkill => "application/agent-skills+zip",
+        // Apicurio gives a single tool this type too.
+        McpServer | McpTool => SERVER_CARD,
+        _ => "application/a2a-agent-card+json",
+    }
+}
+
+pub(super) fn display_name(entry: &ArtifactEntry) -> &str {
+    let own = entry.description().and_then(|own| own.title.as_deref().or(own.name.as_deref()));
+    own.or(entry.artifact.metadata.name.as_deref()).filter(|name| !name.is_empty()).unwrap_or(&entry.scope.id)
+}
+
+pub(super) fn version(entry: &ArtifactEntry) -> Option<&str> {
+    entry.description()?.version.as_deref()
+}
+
+pub(super) fn tags(entry: &ArtifactEntry) -> impl Iterator<Item = String> {
+    let labels = entry.artifact.metadata.labels.iter();
+    labels.map(|(key, value)| if value.is_empty() { key.clone() } else { format!("{key}={value}") })
+}
+
+pub(super) fn capabilities(entry: &ArtifactEntry) -> impl Iterator<Item = &str> {
+    let keys = entry.description().into_iter().flat_map(|description| &description.keys);
+    keys.filter(|key| CAPABILITIES.contains(&key.0)).map(|key| key.1.as_str())
+}
+
+fn is_served(artifact_type: ArtifactType, settings: &Settings) -> bool {
+    artifact_type != AgentCard || settings.agent.enabled
+}

@@ -1,0 +1,119 @@
+//! Browsing: entries by filter and order, or one by its identifier.
+
+use cardex_catalog::query::{Page, Paging, SortBy};
+use cardex_catalog::{ArtifactEntry, Error, Reader, Result, Thing};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::entries::{self, Site};
+use super::filter::Filter;
+use super::manifest::Manifest;
+use super::{offset_of, token_for};
+use crate::http::{Call, Detached, Response, reply};
+
+/// ARD's members, and Apicurio's for the same things.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct List<'a> {
+    items: &'a RawValue,
+    total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page_token: Option<&'a str>,
+    #[serde(flatten)]
+    manifest: Manifest<'a, &'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_page_token: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    /// That of a manifest.
+    Usual,
+    DisplayName,
+    Indexed(SortBy),
+}
+
+pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
+    let query = call.query();
+    let filter = Filter::parse(query.text("filter").unwrap_or_default())?;
+    let (order, descending) = query.text("orderBy").map_or(Ok((Order::Usual, false)), order_of)?;
+    let (offset, limit) = (offset_of(query.text("pageToken"))?, query.amount("pageSize", 20, 1..=500)?);
+    let paging = Paging { offset, limit, sort_by: None, descending };
+    call.detach_if(filter.scans() || order == Order::DisplayName, |call| answer(call, filter, order, paging)).await
+}
+
+pub(super) async fn one(call: &Call<'_>) -> Result<Response> {
+    let identifier = call.text_param("identifier")?.into_owned();
+    call.detach_if(false, |call| async move {
+        let site = Site::of(&call);
+        let found = site.coordinates(&identifier).and_then(|(group, id)| call.reader().artifact(&group, &id).ok());
+        let listed = found.filter(|entry| !entry.scope.retired && site.types.contains(&entry.scope.artifact_type));
+        let missing = || Error::not_found(Thing::Artifact, format_args!("entry '{identifier:.300}'"));
+        reply::json(&listed.and_then(|entry| site.entry(entry)).ok_or_else(missing)?)
+    })
+    .await
+}
+
+/// Agents, then MCP servers, tools and skills, each newest first.
+pub(super) fn in_usual_order<'a>(
+    reader: Reader<'a>,
+    site: &Site,
+    filter: &Filter,
+    offset: usize,
+    limit: usize,
+) -> Page<&'a ArtifactEntry> {
+    let mut all = Page { count: 0, items: Vec::new() };
+    for artifact_type in filter.types(site) {
+        let paging = Paging::newest_first(offset.saturating_sub(all.count), limit - all.items.len());
+        let page = filter.candidates(reader, site, &[artifact_type]).page(&paging);
+        all.count += page.count;
+        all.items.extend(page.items);
+    }
+    all
+}
+
+async fn answer(call: Detached, filter: Filter, order: Order, paging: Paging) -> Result<Response> {
+    let (reader, site) = (call.reader(), Site::of(&call));
+    let candidates = || filter.candidates(reader, &site, &filter.types(&site));
+    let page = match order {
+        Order::Usual => in_usual_order(reader, &site, &filter, paging.offset, paging.limit),
+        Order::Indexed(by) => candidates().page(&Paging { sort_by: Some(by), ..paging }),
+        Order::DisplayName => by_display_name(candidates().page(&Paging::ALL), &paging),
+    };
+    let entries: Vec<_> = page.items.into_iter().filter_map(|entry| site.entry(entry)).collect();
+    let (items, token) =
+        (to_raw_value(&entries).map_err(Error::internal)?, token_for(paging.offset + paging.limit, page.count));
+    reply::json(&List {
+        items: &items,
+        total: page.count,
+        page_token: token.as_deref(),
+        manifest: Manifest::new(&call.app.settings.ard, &site, &items),
+        next_page_token: token.as_deref(),
+    })
+}
+
+fn by_display_name<'a>(mut all: Page<&'a ArtifactEntry>, paging: &Paging) -> Page<&'a ArtifactEntry> {
+    all.items.sort_by_cached_key(|entry| entries::display_name(entry).to_lowercase());
+    if paging.descending {
+        all.items.reverse();
+    }
+    Page { count: all.count, items: all.items.into_iter().skip(paging.offset).take(paging.limit).collect() }
+}
+
+/// A field, and whether `desc` follows it.
+fn order_of(text: &str) -> Result<(Order, bool)> {
+    let refusal = || Error::bad_request("orderBy is displayName, createdAt or updatedAt, and then perhaps 'desc'");
+    let text = text.trim().to_lowercase().replace('_', "");
+    let (field, direction) = text.split_once(' ').unwrap_or((&text, "asc"));
+    let order = match field {
+        "displayname" | "name" => Order::DisplayName,
+        "createdat" => Order::Indexed(SortBy::CreatedOn),
+        "updatedat" => Order::Indexed(SortBy::ModifiedOn),
+        _ => return Err(refusal()),
+    };
+    match direction.trim() {
+        "asc" => Ok((order, false)),
+        "desc" => Ok((order, true)),
+        _ => Err(refusal()),
+    }
+}

@@ -1,0 +1,62 @@
+//! How an entry is written in the open catalogs, where more than one of them needs it.
+
+use std::fmt::Display;
+
+use cardex_catalog::records::Millis;
+use cardex_catalog::{Error, Result, VersionEntry};
+use cardex_formats::mcp_server::{Listing, Server};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::App;
+
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+/// A document up to this size takes less time to read than to hand to another thread.
+const INLINE_BYTES: usize = 32 << 10;
+
+/// A time, written as RFC 3339 has it.
+pub(crate) struct Time(pub Millis);
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&jiff::Timestamp::from_millisecond(self.0).map_err(serde::ser::Error::custom)?)
+    }
+}
+
+impl Time {
+    /// Also takes a date alone, for its start in UTC.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        // An unescaped `+` in a query arrives as a space.
+        let text = if text.len() == 10 { format!("{text}T00:00:00Z") } else { text.replace(' ', "+") };
+        let time = text.parse::<jiff::Timestamp>().map(|time| Self(time.as_millisecond()));
+        time.map_err(|_| Error::bad_request(format!("{name} must be a time such as 2026-01-31T12:00:00Z")))
+    }
+}
+
+/// Text as one segment of a path.
+pub(crate) fn segment(text: &str) -> impl Display {
+    utf8_percent_encode(text, SEGMENT)
+}
+
+/// Where a version of a skill is downloaded, below the base URL.
+pub(crate) fn skill_archive(skill: &VersionEntry) -> String {
+    let (group, id, version) = (segment(&skill.scope.group), segment(&skill.scope.id), segment(&skill.version.id));
+    format!("/.well-known/agent-skills/{group}/{id}/{version}/skill.zip")
+}
+
+/// A version of an MCP server, in the form that `write` gives it.
+pub(crate) async fn server_document(
+    app: &App,
+    entry: &VersionEntry,
+    listing: Listing<'_>,
+    write: fn(Server, Listing) -> Value,
+) -> Result<Value> {
+    let bytes = app.catalog.content(entry).await?;
+    let server = match bytes.len() <= INLINE_BYTES {
+        true => Server::read(&bytes),
+        false => tokio::task::spawn_blocking(move || Server::read(&bytes)).await?,
+    };
+    // The validity level NONE lets in what cannot be read, and that must not fail a whole page.
+    Ok(write(server.unwrap_or_default(), listing))
+}

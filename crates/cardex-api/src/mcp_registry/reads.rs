@@ -1,0 +1,98 @@
+//! Lists servers and their versions.
+
+use cardex_catalog::query::ServerQuery;
+use cardex_catalog::records::{Millis, Number};
+use cardex_catalog::{Error, Result};
+use serde::Serialize;
+
+use super::items::Item;
+use super::{addressed, is_version};
+use crate::http::{Call, Detached, Response, reply};
+use crate::listings::Time;
+
+#[derive(Serialize)]
+struct List<'a> {
+    servers: Vec<Item<'a>>,
+    metadata: Metadata,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Metadata {
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+struct Wanted {
+    search: Option<String>,
+    version: Option<String>,
+    updated_since: Option<Millis>,
+    with_deleted: bool,
+    /// The numbers of the first artifact and version. They stay right whatever is published or deleted meanwhile.
+    from: (Number, u32),
+    limit: usize,
+}
+
+pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
+    let query = call.query();
+    let updated_since = query.text("updated_since").map(|text| Time::parse("updated_since", text)).transpose()?;
+    let wanted = Wanted {
+        search: query.text("search").map(Into::into),
+        version: query.text("version").map(Into::into),
+        with_deleted: query.flag("include_deleted")? || updated_since.is_some(),
+        updated_since: updated_since.map(|time| time.0),
+        from: query.text("cursor").map_or(Ok((0, 0)), cursor)?,
+        limit: query.amount("limit", 30, 1..=100)?,
+    };
+    let may_scan = wanted.search.is_some()
+        || wanted.updated_since.is_some()
+        || wanted.version.as_ref().is_some_and(|version| version != "latest");
+    call.detach_if(may_scan, |call| page(call, wanted)).await
+}
+
+pub(super) async fn versions(call: &Call<'_>) -> Result<Response> {
+    let (server, releases) = addressed(call, call.reader(), call.query().flag("include_deleted")?)?;
+    list_of(Item::all(call.app, &server, &releases).await?, None)
+}
+
+pub(super) async fn version(call: &Call<'_>) -> Result<Response> {
+    let (server, releases) = addressed(call, call.reader(), call.query().flag("include_deleted")?)?;
+    reply::json(&Item::of(call.app, &server, &releases[0]).await?)
+}
+
+async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
+    let reader = call.reader();
+    let query = ServerQuery {
+        search: wanted.search.as_deref(),
+        changed_since: wanted.updated_since,
+        with_retired: wanted.with_deleted,
+        from: wanted.from.0,
+    };
+    let mut found = Vec::with_capacity(wanted.limit + 1);
+    reader.servers(&query, |server| {
+        let releases = reader.releases(&server).into_iter().filter(|release| {
+            (release.entry.version.artifact, release.entry.version.order) >= wanted.from
+                && (wanted.with_deleted || !release.is_deleted)
+                && wanted.updated_since.is_none_or(|since| release.updated_on >= since)
+                && wanted.version.as_ref().is_none_or(|version| is_version(release, version))
+        });
+        found.extend(releases.take(wanted.limit + 1 - found.len()).map(|release| (server.clone(), release)));
+        found.len() <= wanted.limit
+    });
+    let next = found.get(wanted.limit).map(|(_, release)| &release.entry.version);
+    let mut items = Vec::with_capacity(wanted.limit);
+    for (server, release) in found.iter().take(wanted.limit) {
+        items.push(Item::of(&call.app, server, release).await?);
+    }
+    list_of(items, next.map(|version| format!("{}.{}", version.artifact, version.order)))
+}
+
+fn list_of(servers: Vec<Item>, next_cursor: Option<String>) -> Result<Response> {
+    reply::json(&List { metadata: Metadata { count: servers.len(), next_cursor }, servers })
+}
+
+fn cursor(text: &str) -> Result<(Number, u32)> {
+    let numbers = text.split_once('.').and_then(|(artifact, order)| artifact.parse().ok().zip(order.parse().ok()));
+    numbers.ok_or_else(|| Error::bad_request("the cursor is not one that this registry gave out"))
+}

@@ -1,0 +1,92 @@
+//! Which server goes by which name.
+//!
+//! A name belongs to the server that claimed it first, so nobody takes one over by publishing it elsewhere.
+//! Every other server, and one that has no name, is `cardex.GROUP/ID`.
+
+use std::borrow::Cow;
+
+use cardex_formats::mcp_server::is_registry_name;
+use cardex_formats::{ArtifactType, KeyKind};
+
+use super::NamedServer;
+use crate::escaping::{escape, unescape};
+use crate::index::{Column, IdSet, Pattern, Term};
+use crate::records::State;
+use crate::{ArtifactEntry, GroupId, Reader};
+
+const DERIVED: &str = "cardex.";
+/// For a server whose group and id are too long for a name.
+const NUMBERED: &str = "cardex/";
+
+impl<'a> Reader<'a> {
+    pub fn server(&self, name: &str) -> Option<NamedServer<'a>> {
+        let entry = if let Some(derived) = name.strip_prefix(DERIVED) {
+            let (group, id) = derived.split_once('/')?;
+            self.view.artifact(&unescape(group)?, &unescape(id)?)?
+        } else if let Some(number) = name.strip_prefix(NUMBERED) {
+            self.view.artifacts.get(number.parse().ok()?)?
+        } else {
+            self.holder_of(name)?
+        };
+        let is_server = entry.scope.artifact_type == ArtifactType::McpServer && self.sees(&entry.scope);
+        is_server.then(|| self.named(entry)).filter(|server| server.name == name)
+    }
+
+    pub fn named(&self, entry: &'a ArtifactEntry) -> NamedServer<'a> {
+        let holds = |name: &&str| self.holder_of(name).is_some_and(|holder| std::ptr::eq(holder, entry));
+        let name = self.claim(entry).filter(holds).map_or_else(|| derived(entry).into(), Cow::Borrowed);
+        NamedServer { entry, name }
+    }
+
+    /// Whether a name is of the kind that only the catalog gives out.
+    pub fn is_derived_name(name: &str) -> bool {
+        name.starts_with(DERIVED) || name.starts_with(NUMBERED)
+    }
+
+    /// A quick superset of those among `servers` whose name holds the text.
+    pub(super) fn perhaps_named(&self, text: &str, servers: &IdSet) -> IdSet {
+        let (shelf, folded) = (&self.view.artifacts, text.to_ascii_lowercase());
+        let called = |part: &str, among: &IdSet| {
+            shelf.matching(Column::FoldedNames, &Pattern::substring(&unescape(part).unwrap_or(part.into())), among)
+        };
+        let (space, own) = folded.split_once('/').unwrap_or((&folded, ""));
+        let default = GroupId::DEFAULT;
+        let groups = self.view.groups.iter().map(|group| &group.id).chain([&default]);
+        let spaces = groups.filter(|group| space_of(group).to_ascii_lowercase().contains(space));
+        let in_spaces = IdSet::union(spaces.map(|group| shelf.with(Term::Group(group))));
+        let exact = self.server(text).map_or(IdSet::Empty, |server| IdSet::One(server.entry.artifact.number));
+        let by_space = called(own, &IdSet::intersection(&mut [&in_spaces, servers], &[]));
+        let by_name = shelf.matching(Column::FoldedNames, &Pattern::substring(&folded), servers);
+        IdSet::intersection(&mut [&IdSet::union([&by_name, &by_space, &exact]), servers], &[])
+    }
+
+    /// The name in its newest version that has one. A later tool list does not rename a server.
+    fn claim(&self, entry: &ArtifactEntry) -> Option<&'a str> {
+        let released = self.view.versions_of(entry.artifact.number).filter(|each| each.version.state != State::Draft);
+        let mut names =
+            released.filter_map(|each| each.version.content.description.values(KeyKind::RegistryName).next());
+        names.next().filter(|name| !Self::is_derived_name(name))
+    }
+
+    /// A retired server keeps its name only until another claims it.
+    fn holder_of(&self, name: &str) -> Option<&'a ArtifactEntry> {
+        let versions = &self.view.versions;
+        let claims =
+            versions.with(Term::Key(KeyKind::RegistryName, name)).iter().filter_map(|number| versions.get(number));
+        let mut claimants = claims
+            .filter(|claim| claim.version.state != State::Draft && self.sees(&claim.scope))
+            .filter_map(|claim| Some(&**self.view.artifacts.get(claim.version.artifact)?))
+            .filter(|entry| self.claim(entry) == Some(name));
+        let first = claimants.next()?;
+        Some(if first.scope.retired { claimants.find(|entry| !entry.scope.retired).unwrap_or(first) } else { first })
+    }
+}
+
+fn derived(entry: &ArtifactEntry) -> String {
+    let name = format!("{}/{}", space_of(&entry.scope.group), escape(&entry.scope.id, b"._"));
+    if is_registry_name(&name) { name } else { format!("{NUMBERED}{}", entry.artifact.number) }
+}
+
+fn space_of(group: &GroupId) -> String {
+    format!("{DERIVED}{}", escape(group, b"."))
+}
