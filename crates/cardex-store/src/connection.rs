@@ -9,12 +9,16 @@ pub(crate) enum Value<'a> {
     Text(&'a str),
     OptionalText(Option<&'a str>),
     Bytes(&'a [u8]),
+    /// For a column of any type.
+    Null,
 }
 
 pub(crate) trait Row {
     fn integer(&self, column: usize) -> Result<i64>;
     fn optional_text(&self, column: usize) -> Result<Option<&str>>;
     fn bytes(&self, column: usize) -> Result<&[u8]>;
+    /// A column of any type.
+    fn value(&self, column: usize) -> Result<Value<'_>>;
 
     fn text(&self, column: usize) -> Result<&str> {
         Ok(self.optional_text(column)?.unwrap_or_default())
@@ -40,6 +44,12 @@ pub(crate) struct Dialect {
     pub for_update: &'static str,
     /// Clears what erased data left behind in the database's own files, where that is in our hands.
     pub scrub: &'static str,
+    /// Ends the sessions that hold the head while their process has stalled.
+    pub evict_stalled: &'static str,
+    /// Selects the names of the tables, in order of creation.
+    pub list_tables: &'static str,
+    /// Selects the names of the columns of the table `$1`.
+    pub list_columns: &'static str,
     /// The database's clock, in milliseconds since 1970.
     pub now: &'static str,
     pub serial_type: &'static str,
@@ -83,6 +93,17 @@ impl dyn Connection + '_ {
         read: impl Fn(&dyn Row) -> Result<T>,
     ) -> Result<Option<T>> {
         Ok(self.query_all(sql, parameters, read)?.pop())
+    }
+}
+
+impl Value<'_> {
+    /// In bytes, roughly.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::OptionalText(Some(text)) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            _ => size_of::<i64>(),
+        }
     }
 }
 

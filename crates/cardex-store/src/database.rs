@@ -3,9 +3,13 @@
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crate::connection::Connection;
-use crate::{Result, postgres, sqlite};
+use crate::{Error, Result, postgres, sqlite};
+
+/// How long to wait for a connection when all are lent.
+const WAIT_LIMIT: Duration = Duration::from_secs(20);
 
 pub(crate) enum Backend {
     Sqlite(PathBuf),
@@ -40,8 +44,11 @@ impl Database {
     /// Lends a connection after running `first` on it, which must be safe to repeat:
     /// a pooled connection may have died unnoticed, and then a new one is tried.
     pub fn lend<T>(&self, mut first: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<(Loan<'_>, T)> {
-        let pool = self.returned.wait_while(self.pool(), |pool| pool.free == 0);
-        let mut pool = pool.unwrap_or_else(PoisonError::into_inner);
+        let pool = self.returned.wait_timeout_while(self.pool(), WAIT_LIMIT, |pool| pool.free == 0);
+        let (mut pool, waited) = pool.unwrap_or_else(PoisonError::into_inner);
+        if waited.timed_out() {
+            return Err(Error::Busy(format!("no connection came free within {} seconds", WAIT_LIMIT.as_secs())));
+        }
         pool.free -= 1;
         pool.idle.retain(|connection| !connection.is_closed());
         let pooled = pool.idle.pop();
@@ -50,6 +57,11 @@ impl Database {
         if let Some(mut connection) = pooled {
             match first(&mut *connection) {
                 Ok(value) => return Ok((Loan { connection, permit }, value)),
+                Err(error @ Error::Database(_)) if !connection.is_closed() => {
+                    // If this one fell silent the others have too, and each would take as long to show it.
+                    self.pool().idle.clear();
+                    return Err(error);
+                }
                 Err(error) if !connection.is_closed() => return Err(error),
                 Err(_) => {}
             }

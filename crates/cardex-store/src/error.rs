@@ -18,6 +18,11 @@ pub enum Error {
     BadUrl(String),
     #[error("another process has taken over '{0}'")]
     LeaseLost(String),
+    #[error("cannot copy the data: {0}")]
+    CannotCopy(String),
+    /// Nothing was changed.
+    #[error("the database is busy: {0}")]
+    Busy(String),
     /// Nothing was changed.
     #[error("the database failed: {0}")]
     Database(String),

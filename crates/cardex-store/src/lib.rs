@@ -3,6 +3,7 @@
 //! It keeps opaque records, content by digest, and an ordered log of changes. Every call blocks.
 
 mod connection;
+mod copy;
 mod database;
 mod error;
 mod leases;
@@ -10,10 +11,13 @@ mod log;
 mod migrations;
 mod postgres;
 mod records;
+mod retention;
 mod sqlite;
 mod store;
 mod transaction;
+mod webhooks;
 
+pub use copy::Copied;
 pub use error::{Error, Result};
 pub use leases::Lease;
 pub use log::{LogEntry, Position};

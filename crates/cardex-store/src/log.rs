@@ -5,7 +5,7 @@ use crate::{Error, Result};
 
 /// A point in the log. The random token tells it from the same revision of another history,
 /// such as the one that follows a restore from backup.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     pub revision: i64,
     pub token: i64,
@@ -21,6 +21,8 @@ pub struct LogEntry {
     pub action: String,
     pub subject: String,
     pub detail: String,
+    /// What the change stream tells of it.
+    pub touched: String,
 }
 
 impl Position {
@@ -44,11 +46,11 @@ pub(crate) fn holds(connection: &mut dyn Connection, position: Position) -> Resu
 
 pub(crate) fn append(connection: &mut dyn Connection, entries: &[LogEntry]) -> Result<()> {
     let Some(last) = entries.last() else { return Ok(()) };
-    let columns = &["revision", "token", "at", "actor", "action", "subject", "detail"];
+    let columns = &["revision", "token", "at", "actor", "action", "subject", "detail", "touched"];
     let mut values = Vec::with_capacity(entries.len() * columns.len());
     for entry in entries {
         values.extend([entry.position.revision, entry.position.token, entry.at].map(Value::Integer));
-        values.extend([&entry.actor, &entry.action, &entry.subject, &entry.detail].map(|text| Value::Text(text)));
+        values.extend([&entry.actor, &entry.action, &entry.subject, &entry.detail, &entry.touched].map(|text| Value::Text(text)));
     }
     connection.insert(&Insert { table: "cardex_log", columns, on_conflict: "" }, &values)?;
     let head = [last.position.revision, last.position.token].map(Value::Integer);
@@ -56,7 +58,7 @@ pub(crate) fn append(connection: &mut dyn Connection, entries: &[LogEntry]) -> R
 }
 
 pub(crate) fn after(connection: &mut dyn Connection, revision: i64, limit: usize) -> Result<Vec<LogEntry>> {
-    let sql = "SELECT revision, token, at, actor, action, subject, detail FROM cardex_log
+    let sql = "SELECT revision, token, at, actor, action, subject, detail, touched FROM cardex_log
         WHERE revision > $1 ORDER BY revision LIMIT $2";
     connection.query_all(sql, &[Value::Integer(revision), Value::Integer(limit as i64)], |row| {
         Ok(LogEntry {
@@ -66,6 +68,7 @@ pub(crate) fn after(connection: &mut dyn Connection, revision: i64, limit: usize
             action: row.text(4)?.into(),
             subject: row.text(5)?.into(),
             detail: row.text(6)?.into(),
+            touched: row.text(7)?.into(),
         })
     })
 }

@@ -1,7 +1,12 @@
 //! Brings stored data to the current format.
 
+use std::collections::HashMap;
+
 use crate::connection::{Connection, Value};
 use crate::{Error, Result};
+
+/// The format of each schema, by its name.
+pub(crate) type Formats = HashMap<String, i64>;
 
 /// A set of tables that share a format number.
 pub(crate) struct Schema {
@@ -17,33 +22,47 @@ pub(crate) const CATALOG: &[Schema] =
 pub(crate) const ACTIVITY: &[Schema] = &[
     // One schema for each feature.
     Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
+    Schema { name: "webhooks", steps: &[include_str!("../migrations/webhooks/0001.sql")] },
 ];
 
 /// Runs the missing steps in one transaction, under a lock, so that processes may start together.
 pub(crate) fn migrate(connection: &mut dyn Connection, schemas: &[Schema]) -> Result<()> {
+    let current = schemas.iter().map(|schema| (schema.name.into(), schema.steps.len() as i64)).collect();
+    migrate_to(connection, schemas, &current)
+}
+
+/// Like [`migrate`], up to the format of each schema that `wanted` names.
+pub(crate) fn migrate_to(connection: &mut dyn Connection, schemas: &[Schema], wanted: &Formats) -> Result<()> {
     let begin = connection.dialect().begin_migration;
     connection.script(begin)?;
     connection.script("CREATE TABLE IF NOT EXISTS cardex_format (name TEXT PRIMARY KEY, version BIGINT NOT NULL)")?;
-    schemas.iter().try_for_each(|schema| upgrade(connection, schema))?;
+    let found = formats(connection)?;
+    for schema in schemas {
+        let format_in = |formats: &Formats| formats.get(schema.name).copied().unwrap_or(0);
+        upgrade(connection, schema, format_in(&found), format_in(wanted))?;
+    }
     connection.script("COMMIT")
 }
 
-fn upgrade(connection: &mut dyn Connection, schema: &Schema) -> Result<()> {
+pub(crate) fn formats(connection: &mut dyn Connection) -> Result<Formats> {
+    let sql = "SELECT name, version FROM cardex_format";
+    Ok(connection.query_all(sql, &[], |row| Ok((row.text(0)?.into(), row.integer(1)?)))?.into_iter().collect())
+}
+
+fn upgrade(connection: &mut dyn Connection, schema: &Schema, found: i64, wanted: i64) -> Result<()> {
     let (dialect, name) = (connection.dialect(), Value::Text(schema.name));
-    let found =
-        connection.query_one("SELECT version FROM cardex_format WHERE name = $1", &[name], |row| row.integer(0))?;
-    let (found, supported) = (found.unwrap_or(0), schema.steps.len() as i64);
-    if found > supported {
-        return Err(Error::NewerFormat { found, supported });
+    let (newest, supported) = (found.max(wanted), schema.steps.len() as i64);
+    if newest > supported {
+        return Err(Error::NewerFormat { found: newest, supported });
     }
-    if found < supported {
-        for step in schema.steps.iter().skip(found as usize) {
+    if found < wanted {
+        for step in schema.steps.iter().take(wanted as usize).skip(found as usize) {
             connection
                 .script(&step.replace("{{serial}}", dialect.serial_type).replace("{{bytes}}", dialect.bytes_type))?;
         }
         connection.execute(
             "INSERT INTO cardex_format (name, version) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET version = $2",
-            &[name, Value::Integer(supported)],
+            &[name, Value::Integer(wanted)],
         )?;
     }
     Ok(())

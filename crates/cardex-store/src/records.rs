@@ -1,7 +1,7 @@
 //! Reads the records that a follower lacks.
 
 use crate::connection::{Connection, Row, Value};
-use crate::{Position, Result, log};
+use crate::{Error, Position, Result, log};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RecordRow<'a> {
@@ -35,10 +35,20 @@ pub(crate) fn since(
     };
     let restarted = !log::holds(connection, known)?;
     if restarted {
+        require_whole(connection, head)?;
         connection.query("SELECT kind, key, body FROM cardex_records WHERE body IS NOT NULL", &[], &mut hand_over)?;
     } else {
         let sql = "SELECT kind, key, body FROM cardex_records WHERE revision > $1";
         connection.query(sql, &[Value::Integer(known.revision)], &mut hand_over)?;
     }
     Ok(Progress { position: head, restarted })
+}
+
+/// A restore fills the tables one by one. A follower that took the head without its records would never get them.
+fn require_whole(connection: &mut dyn Connection, head: Position) -> Result<()> {
+    let has_records = connection.query_one("SELECT revision FROM cardex_records LIMIT 1", &[], |_| Ok(()))?.is_some();
+    if head.revision == 0 || (has_records && log::holds(connection, head)?) {
+        return Ok(());
+    }
+    Err(Error::Database("its tables do not agree with each other; a restore may be under way".into()))
 }

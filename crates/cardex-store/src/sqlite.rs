@@ -26,6 +26,9 @@ static DIALECT: Dialect = Dialect {
     begin_migration: "BEGIN IMMEDIATE",
     for_update: "",
     scrub: "PRAGMA wal_checkpoint(TRUNCATE)",
+    evict_stalled: "",
+    list_tables: "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid",
+    list_columns: "SELECT name FROM pragma_table_info($1)",
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     serial_type: "INTEGER",
     bytes_type: "BLOB",
@@ -101,7 +104,7 @@ impl ToSql for Value<'_> {
         let value = match *self {
             Value::Integer(integer) => ValueRef::Integer(integer),
             Value::Text(text) | Value::OptionalText(Some(text)) => text.into(),
-            Value::OptionalText(None) => ValueRef::Null,
+            Value::OptionalText(None) | Value::Null => ValueRef::Null,
             Value::Bytes(bytes) => bytes.into(),
         };
         value.to_sql(parameter)
@@ -119,6 +122,15 @@ impl Row for rusqlite::Row<'_> {
 
     fn bytes(&self, column: usize) -> Result<&[u8]> {
         Ok(self.get_ref(column)?.as_blob().map_err(rusqlite::Error::from)?)
+    }
+
+    fn value(&self, column: usize) -> Result<Value<'_>> {
+        match self.get_ref(column)? {
+            ValueRef::Null => Ok(Value::Null),
+            ValueRef::Text(_) => self.text(column).map(Value::Text),
+            ValueRef::Blob(bytes) => Ok(Value::Bytes(bytes)),
+            _ => self.integer(column).map(Value::Integer),
+        }
     }
 }
 

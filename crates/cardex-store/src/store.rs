@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use crate::connection::Value;
 use crate::database::{Backend, Database};
-use crate::{LogEntry, Position, Progress, RecordRow, Result, Transaction};
-use crate::{log, migrations, postgres, records, sqlite};
+use crate::{Error, LogEntry, Position, Progress, RecordRow, Result, Transaction};
+use crate::{log, migrations, postgres, records};
 
 const POOL_SIZE: usize = 4;
+pub(crate) const CATALOG_FILE: &str = "catalog.db";
+pub(crate) const ACTIVITY_FILE: &str = "activity.db";
 
 /// Where the data lives. It has no `Debug`, since a URL may hold a password.
 #[derive(Clone)]
@@ -29,27 +31,23 @@ pub struct Store {
 }
 
 impl Location {
-    pub(crate) fn backend(&self, sqlite_file: &str) -> Result<Backend> {
-        Ok(match self {
+    pub(crate) fn database(&self, sqlite_file: &str, connections: usize) -> Result<Database> {
+        let backend = match self {
             Self::Folder(folder) => Backend::Sqlite(folder.join(sqlite_file)),
             Self::Postgres(url) => Backend::Postgres(Box::new(postgres::Server::parse(url)?)),
-        })
+        };
+        Ok(Database::new(backend, connections))
     }
 }
 
 impl Store {
     /// Opens the database, creating or migrating it as needed.
     pub fn open(location: &Location) -> Result<Self> {
-        let folder_lock = match location {
-            Location::Folder(folder) => Some(sqlite::claim_folder(folder)?),
-            Location::Postgres(_) => None,
-        };
-        let database = |file, connections| location.backend(file).map(|backend| Database::new(backend, connections));
         let store = Self {
-            writer: database("catalog.db", 1)?,
-            readers: database("catalog.db", POOL_SIZE)?,
-            activity: database("activity.db", POOL_SIZE)?,
-            folder_lock,
+            writer: location.database(CATALOG_FILE, 1)?,
+            readers: location.database(CATALOG_FILE, POOL_SIZE)?,
+            activity: location.database(ACTIVITY_FILE, POOL_SIZE)?,
+            folder_lock: location.claim()?,
         };
         store.writer.run(|connection| migrations::migrate(connection, migrations::CATALOG))?;
         store.activity.run(|connection| migrations::migrate(connection, migrations::ACTIVITY))?;
@@ -78,6 +76,16 @@ impl Store {
 
     /// Waits for the head of the log, and holds it.
     pub fn begin(&self) -> Result<Transaction<'_>> {
+        match self.wait_for_head() {
+            Err(Error::Busy(_)) => {
+                self.readers.run(|connection| connection.script(connection.dialect().evict_stalled))?;
+                self.wait_for_head()
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn wait_for_head(&self) -> Result<Transaction<'_>> {
         let (connection, head) = self.writer.lend(|connection| {
             let dialect = connection.dialect();
             connection.script(dialect.begin_write)?;

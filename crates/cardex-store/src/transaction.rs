@@ -46,6 +46,10 @@ pub(crate) const PUT_CONTENTS: Insert =
     Insert { table: "cardex_contents", columns: &["digest", "bytes"], on_conflict: "ON CONFLICT DO NOTHING" };
 
 impl Transaction<'_> {
+    pub fn head(&self) -> Position {
+        self.head
+    }
+
     /// Like [`crate::Store::records_since`], up to the held head.
     pub fn records_since(&mut self, known: Position, each: &mut dyn FnMut(RecordRow)) -> Result<Progress> {
         records::since(&mut *self.connection, known, self.head, each)

@@ -14,7 +14,8 @@ CREATE TABLE cardex_log (
     actor TEXT NOT NULL,
     action TEXT NOT NULL,
     subject TEXT NOT NULL,
-    detail TEXT NOT NULL
+    detail TEXT NOT NULL,
+    touched TEXT NOT NULL
 );
 
 -- A removed record keeps its row with no body, so that followers learn of the removal.

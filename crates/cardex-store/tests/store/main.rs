@@ -30,7 +30,7 @@ fn batch_after(head: Position, records: &[(&str, Option<&str>)]) -> Batch<Vec<u8
     let position = head.next();
     let mut batch = Batch::default();
     let (actor, action, subject, detail) = ("ci".into(), "put".into(), "thing".into(), "{}".into());
-    batch.log.push(LogEntry { position, at: 7, actor, action, subject, detail });
+    batch.log.push(LogEntry { position, at: 7, actor, action, subject, detail, touched: String::new() });
     for (key, body) in records {
         let write = RecordWrite { revision: position.revision, body: body.map(Into::into) };
         batch.records.insert(("thing", key.to_string()), write);
@@ -39,9 +39,8 @@ fn batch_after(head: Position, records: &[(&str, Option<&str>)]) -> Batch<Vec<u8
 }
 
 fn commit_with(store: &Store, records: &[(&str, Option<&str>)], edit: impl FnOnce(&mut Batch<Vec<u8>>)) -> Position {
-    let mut transaction = store.begin().unwrap();
-    let head = transaction.records_since(Position::default(), &mut |_| {}).unwrap().position;
-    let mut batch = batch_after(head, records);
+    let transaction = store.begin().unwrap();
+    let mut batch = batch_after(transaction.head(), records);
     edit(&mut batch);
     transaction.commit(&batch).unwrap();
     batch.log[0].position

@@ -1,0 +1,28 @@
+//! Removes what is past its time, a little in each call, so that nothing else waits long.
+
+use crate::connection::Value;
+use crate::{Result, Store};
+
+const ROWS_PER_STEP: i64 = 2000;
+
+impl Store {
+    /// Removes some of the oldest log entries from before `cutoff`, and returns how many.
+    /// The last of them stays, so that whoever has read up to it can go on.
+    pub fn prune_log(&self, cutoff: i64) -> Result<u64> {
+        // Holding the head keeps out a writer that is catching up, which could otherwise miss a removal.
+        let mut connection = self.begin()?.connection;
+        let sql = "SELECT revision, at FROM cardex_log ORDER BY revision LIMIT $1";
+        let oldest =
+            connection.query_all(sql, &[Value::Integer(ROWS_PER_STEP)], |row| Ok((row.integer(0)?, row.integer(1)?)))?;
+        let kept = oldest.iter().take_while(|(_, at)| *at < cutoff).last().map_or(0, |(revision, _)| *revision);
+        let removed = connection.execute("DELETE FROM cardex_log WHERE revision < $1", &[Value::Integer(kept)])?;
+        if let Some((first, _)) = oldest.first() {
+            // A follower that is further behind than the log goes back loads afresh, and needs no word of removals.
+            let sql = "DELETE FROM cardex_records WHERE revision >= $1 AND revision < $2 AND body IS NULL";
+            connection.execute(sql, &[*first, kept].map(Value::Integer))?;
+        }
+        connection.script("COMMIT")?;
+        connection.release();
+        Ok(removed)
+    }
+}
