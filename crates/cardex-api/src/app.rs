@@ -7,7 +7,7 @@ use cardex_runtime::Stop;
 use cardex_runtime::outbound::Outbound;
 
 use crate::Settings;
-use crate::http::{Metrics, RouteInfo, Routes};
+use crate::http::{Budgets, Metrics, RouteInfo, Routes};
 
 pub struct App {
     pub(crate) catalog: Arc<Catalog>,
@@ -15,6 +15,7 @@ pub struct App {
     pub outbound: Outbound,
     pub(crate) routes: Routes,
     pub(crate) metrics: Metrics,
+    pub(crate) budgets: Budgets,
     /// Requested when a shutdown begins. Streams and background work end on it.
     pub(crate) stop: Stop,
 }
@@ -25,6 +26,7 @@ impl App {
         Ok(Self {
             routes: crate::routes(&settings),
             metrics: Metrics::new(),
+            budgets: Budgets::new(&settings.overload),
             stop: Stop::default(),
             outbound,
             catalog,

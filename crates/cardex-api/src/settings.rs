@@ -10,6 +10,8 @@ use url::Url;
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub server: ServerSettings,
+    pub overload: crate::http::OverloadSettings,
+    pub replicas: crate::http::ReplicaSettings,
     pub auth: crate::AuthSettings,
     pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub agent: AgentSettings,

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use arc_swap::ArcSwap;
 use bytes::Bytes;
 use cardex_store::Store;
 use tokio::sync::{oneshot, watch};
 
 use crate::change::Change;
+use crate::changes::{Cursor, Pages};
 use crate::contents::Contents;
+use crate::current::Current;
 use crate::writer::{Decide, Job, Output, Writer};
 use crate::{Caller, Error, ErrorKind, Result, Settings, VersionEntry, View};
 
@@ -18,13 +20,15 @@ use crate::{Caller, Error, ErrorKind, Result, Settings, VersionEntry, View};
 const QUEUE_LIMIT: usize = 4096;
 /// Each round of a race for one artifact has a winner, so this is also how many may race.
 const ATTEMPT_LIMIT: usize = 256;
+/// How long a read waits to learn that the view is up to date. It outlasts a stalled replica's hold on the head.
+const FRESHNESS_LIMIT: Duration = Duration::from_secs(8);
 
 /// Dropping it finishes the writes that are waiting, and closes the store.
 pub struct Catalog {
-    published: Arc<ArcSwap<View>>,
+    pub(crate) current: Arc<Current>,
     pub(crate) contents: Arc<Contents>,
     pub(crate) store: Arc<Store>,
-    revisions: watch::Sender<i64>,
+    pub(crate) pages: Pages,
     // The writer ends when `jobs` is dropped, so that field comes first.
     jobs: SyncSender<Job>,
     writer: JoinOnDrop,
@@ -37,24 +41,12 @@ impl Catalog {
     pub async fn open(store: Store, settings: Settings) -> Result<Self> {
         let store = Arc::new(store);
         let contents = Arc::new(Contents::new(store.clone(), settings.content_cache_mib.saturating_mul(1 << 20)));
-        let published = Arc::new(ArcSwap::from_pointee(View::empty(Arc::new(settings))));
-        let revisions = watch::Sender::new(0);
-        let writer = Writer {
-            store: store.clone(),
-            published: published.clone(),
-            contents: contents.clone(),
-            revisions: revisions.clone(),
-        };
+        let current = Arc::new(Current::new(View::empty(Arc::new(settings))));
+        let writer = Writer { store: store.clone(), current: current.clone(), contents: contents.clone() };
         let (jobs, queue) = sync_channel(QUEUE_LIMIT);
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(queue));
-        let catalog = Self {
-            published,
-            contents,
-            store,
-            revisions,
-            jobs,
-            writer: JoinOnDrop(Some(thread.map_err(Error::internal)?)),
-        };
+        let writer = JoinOnDrop(Some(thread.map_err(Error::internal)?));
+        let catalog = Self { current, contents, store, pages: Pages::default(), jobs, writer };
         catalog.submit(None).await?;
         catalog.redescribe().await?;
         Ok(catalog)
@@ -62,15 +54,30 @@ impl Catalog {
 
     /// The catalog as of now. It takes no lock, and never changes.
     pub fn view(&self) -> Arc<View> {
-        self.published.load_full()
+        self.current.view.load_full()
     }
 
     /// A view that holds everything that any process has committed so far.
     pub async fn fresh_view(&self) -> Result<Arc<View>> {
         if self.store.is_shared() {
-            self.submit(None).await?;
+            let late = |_| Error::new(ErrorKind::Unavailable, "the database is slow to answer; try again");
+            tokio::time::timeout(FRESHNESS_LIMIT, self.submit(None)).await.map_err(late)??;
         }
         Ok(self.view())
+    }
+
+    /// A view that is no older than `cursor`, or [`ErrorKind::Gone`] if there is none.
+    pub async fn view_since(&self, cursor: Cursor) -> Result<Arc<View>> {
+        let has_reached = |view: &Arc<View>| view.revision() > cursor.revision || cursor.matches(view.cursor());
+        match self.view() {
+            view if has_reached(&view) => Ok(view),
+            _ => Some(self.fresh_view().await?).filter(has_reached).ok_or_else(|| cursor.lost()),
+        }
+    }
+
+    /// For how long other processes' changes may have been missing from the view.
+    pub fn unconfirmed_for(&self, now: Instant) -> Duration {
+        if self.store.is_shared() { self.current.unconfirmed_for(now) } else { Duration::ZERO }
     }
 
     /// For state that changes often, which has tables of its own. The catalog's are written only by the writer.
@@ -80,12 +87,12 @@ impl Catalog {
 
     /// The number of changes in the current view.
     pub fn revision(&self) -> i64 {
-        self.published.load().revision()
+        self.current.view.load().revision()
     }
 
     /// Wakes after each move of the view, which may span many changes. It goes back if the database was restored.
     pub fn revisions(&self) -> watch::Receiver<i64> {
-        self.revisions.subscribe()
+        self.current.revisions.subscribe()
     }
 
     /// Whether the view still moves.
@@ -163,6 +170,10 @@ impl Catalog {
     }
 
     async fn submit(&self, command: Option<(Caller, Decide)>) -> Result<Output> {
+        // The writer goes on trying the database by itself, so nobody has to wait for it to fail again.
+        if let Some(outage) = self.current.outage.load_full() {
+            return Err(Error::clone(&outage));
+        }
         let stopped = || Error::internal("the writer has stopped");
         let (reply, answer) = oneshot::channel();
         self.jobs.try_send(Job { command, reply }).map_err(|error| match error {

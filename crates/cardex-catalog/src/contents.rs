@@ -1,21 +1,27 @@
 //! Content by digest: from a bounded cache, or else from the store. A digest's bytes never change, so nothing is stale.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use cardex_store::Store;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+use tokio::sync::Semaphore;
 
-use crate::{Digest, Error, Result, Thing};
+use crate::{Digest, Error, ErrorKind, Result, Thing};
 
 const TYPICAL_BYTES: u64 = 2048;
 /// Roughly what the cache and the allocator spend on each entry.
 const OVERHEAD_BYTES: u64 = 256;
+/// Each takes a thread, and a silent database must not take them all.
+const LOADS_AT_ONCE: usize = 16;
+const WAIT_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Contents {
     store: Arc<Store>,
     cache: Cache<Digest, Bytes, BySize>,
+    loads: Arc<Semaphore>,
 }
 
 #[derive(Clone)]
@@ -29,7 +35,8 @@ impl Weighter<Digest, Bytes> for BySize {
 
 impl Contents {
     pub fn new(store: Arc<Store>, capacity: u64) -> Self {
-        Self { store, cache: Cache::with_weighter((capacity / TYPICAL_BYTES) as usize, capacity, BySize) }
+        let cache = Cache::with_weighter((capacity / TYPICAL_BYTES) as usize, capacity, BySize);
+        Self { store, cache, loads: Arc::new(Semaphore::new(LOADS_AT_ONCE)) }
     }
 
     pub async fn get(&self, blob: Digest) -> Result<Bytes> {
@@ -37,11 +44,17 @@ impl Contents {
             return Ok(bytes);
         }
         let store = self.store.clone();
-        let stored = tokio::task::spawn_blocking(move || store.content(&blob.0)).await??;
+        let turn = tokio::time::timeout(WAIT_LIMIT, self.loads.clone().acquire_owned()).await;
+        let turn = turn.map_err(|_| Error::new(ErrorKind::Unavailable, "the database is slow to answer; try again"))?;
+        let (stored, _) = tokio::task::spawn_blocking(move || (store.content(&blob.0), turn)).await?;
         let bytes =
-            Bytes::from(stored.ok_or_else(|| Error::not_found(Thing::Content, "content any more: it was erased"))?);
+            Bytes::from(stored?.ok_or_else(|| Error::not_found(Thing::Content, "content any more: it was erased"))?);
         self.cache.insert(blob, bytes.clone());
         Ok(bytes)
+    }
+
+    pub fn forget_all(&self) {
+        self.cache.clear();
     }
 
     /// Takes note of a commit. `None` means that the bytes were erased.

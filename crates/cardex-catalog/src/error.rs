@@ -28,6 +28,8 @@ pub enum ErrorKind {
     /// A stored version cannot be read, so nothing can be compared with it.
     Incomparable,
     Conflict,
+    /// A revision that the log no longer holds.
+    Gone,
     /// A system branch or the default group, which users cannot change.
     SystemOwned,
     DefaultRule,

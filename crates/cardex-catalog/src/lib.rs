@@ -6,9 +6,11 @@
 pub mod access;
 mod catalog;
 mod change;
+pub mod changes;
 pub mod commands;
 mod comparing;
 mod contents;
+mod current;
 mod error;
 pub mod escaping;
 mod ids;

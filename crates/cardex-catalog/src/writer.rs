@@ -3,140 +3,166 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use arc_swap::ArcSwap;
 use bytes::Bytes;
-use cardex_store::{Batch, LogEntry, Position, Progress, RecordRow, RecordWrite, Store};
-use tokio::sync::{oneshot, watch};
+use cardex_store::{Batch, LogEntry, Position, Progress, RecordRow, RecordWrite, Store, Transaction};
+use tokio::sync::oneshot;
 
 use crate::change::{Change, Decided};
+use crate::changes::Touching;
 use crate::contents::Contents;
+use crate::current::Current;
 use crate::records::Edit;
 use crate::{Caller, Digest, Error, ErrorKind, Result, View};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const BATCH_LIMIT: usize = 512;
+/// Applying more edits than this takes too long to keep other processes waiting for the head.
+const EDITS_WHILE_HOLDING: usize = 5000;
 /// How long to keep asking what became of a commit that was not confirmed.
 const CONFIRMATION_LIMIT: Duration = Duration::from_secs(10);
+/// PostgreSQL cannot index a much longer key.
+const KEY_LIMIT: usize = 2048;
 
 pub(crate) type Output = Box<dyn Any + Send>;
 pub(crate) type Decide = Box<dyn FnOnce(&mut Change) -> Result<Output> + Send>;
+type Reply = oneshot::Sender<Result<Output>>;
 
 pub(crate) struct Job {
     /// `None` only asks for the view to be brought up to date.
     pub command: Option<(Caller, Decide)>,
-    pub reply: oneshot::Sender<Result<Output>>,
+    pub reply: Reply,
 }
 
 pub(crate) struct Writer {
     pub store: Arc<Store>,
-    pub published: Arc<ArcSwap<View>>,
+    pub current: Arc<Current>,
     pub contents: Arc<Contents>,
-    pub revisions: watch::Sender<i64>,
+}
+
+/// What the view lacks.
+struct Missed {
+    edits: Vec<Edit>,
+    progress: Progress,
 }
 
 impl Writer {
     /// Ends when every sender is gone and every job is answered.
     pub fn run(self, jobs: Receiver<Job>) {
-        let interval = if self.store.is_shared() { POLL_INTERVAL } else { Duration::MAX };
-        let mut following = true;
         loop {
-            let mut batch = match jobs.recv_timeout(interval) {
+            let polls = self.store.is_shared() || self.current.outage.load().is_some();
+            let mut batch = match jobs.recv_timeout(if polls { POLL_INTERVAL } else { Duration::MAX }) {
                 Ok(job) => vec![job],
                 Err(RecvTimeoutError::Timeout) => Vec::new(),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             batch.extend(jobs.try_iter().take(BATCH_LIMIT - 1));
-            let (commands, replies): (Vec<_>, Vec<_>) = batch.into_iter().map(|job| (job.command, job.reply)).unzip();
-            let outcomes = match commands.iter().any(Option::is_some) {
-                true => self.write(commands),
-                false => self.follow().map(|()| commands.iter().map(|_| Ok(Box::new(()) as Output)).collect()),
-            };
-            match &outcomes {
-                Err(error) if following => tracing::error!(%error, "the database cannot be used"),
-                Ok(_) if !following => tracing::info!("the database can be used again"),
-                _ => {}
-            }
-            following = outcomes.is_ok();
-            // A caller that has gone away has no use for its answer.
-            match outcomes {
-                Ok(outcomes) => {
-                    replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| drop(reply.send(outcome)))
+            let (writes, mut waiting): (Vec<_>, Vec<_>) = batch.into_iter().partition(|job| job.command.is_some());
+            if !writes.is_empty() {
+                match self.hold_head() {
+                    Ok(transaction) => {
+                        answer(waiting, Ok(()));
+                        self.write(transaction, writes);
+                        continue;
+                    }
+                    // The writes in the queue would each wait as long, to hear the same.
+                    Err(error) => {
+                        let (queued, reads): (Vec<_>, Vec<_>) = jobs.try_iter().partition(|job| job.command.is_some());
+                        answer(writes.into_iter().chain(queued), Err(error));
+                        waiting.extend(reads);
+                    }
                 }
-                Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
             }
+            let followed = self.follow().inspect_err(|error| {
+                self.current.note_outage(error);
+                waiting.extend(jobs.try_iter());
+            });
+            answer(waiting, followed);
         }
     }
 
-    pub fn follow(&self) -> Result<()> {
-        self.catch_up(|known, each| self.store.records_since(known, each))
-    }
-
-    fn catch_up(
-        &self,
-        read: impl FnOnce(Position, &mut dyn FnMut(RecordRow)) -> cardex_store::Result<Progress>,
-    ) -> Result<()> {
-        let current = self.published.load_full();
-        let (mut edits, mut unreadable) = (Vec::new(), None);
-        let progress = read(current.position, &mut |row| match Edit::decode(row) {
-            Ok(edit) => edits.push(edit),
-            Err(error) => unreadable = Some(error),
-        })?;
-        unreadable.map_or(Ok(()), Err)?;
-        if progress.position == current.position {
-            return Ok(());
-        }
-        if progress.restarted && current.revision() > 0 {
-            tracing::warn!(
-                had = current.revision(),
-                found = progress.position.revision,
-                "the log was rewound; reloading"
-            );
-        }
-        let mut view = if progress.restarted { current.cleared() } else { View::clone(&current) };
-        view.apply(edits);
-        view.position = progress.position;
-        self.publish(view);
+    fn follow(&self) -> Result<()> {
+        let asked = Instant::now();
+        self.apply(self.read_missed(|known, each| self.store.records_since(known, each))?);
+        self.current.confirm(asked);
         Ok(())
     }
 
-    /// Refusals wait for the commit too, since they may rest on what a neighbour changed.
-    fn write(&self, commands: Vec<Option<(Caller, Decide)>>) -> Result<Vec<Result<Output>>> {
-        let mut transaction = self.store.begin()?;
-        self.catch_up(|known, each| transaction.records_since(known, each))?;
-
-        let mut view = View::clone(&self.published.load());
-        let mut batch = Batch::default();
-        let mut outcomes = Vec::with_capacity(commands.len());
-        for command in commands {
-            outcomes.push(match command {
-                Some((caller, decide)) => run_command(&mut view, &mut batch, &caller, decide),
-                None => Ok(Box::new(()) as Output),
-            });
+    /// Returns with the view at the head.
+    fn hold_head(&self) -> Result<Transaction<'_>> {
+        loop {
+            let asked = Instant::now();
+            let mut transaction = self.store.begin()?;
+            let missed = self.read_missed(|known, each| transaction.records_since(known, each))?;
+            let held = (missed.edits.len() <= EDITS_WHILE_HOLDING).then_some(transaction);
+            self.apply(missed);
+            self.current.confirm(asked);
+            if let Some(transaction) = held {
+                return Ok(transaction);
+            }
         }
-        match transaction.commit(&batch) {
-            Err(cardex_store::Error::Unconfirmed(cause)) => self.confirm(view.position, &cause)?,
-            outcome => outcome?,
-        }
-        for (blob, bytes) in batch.contents {
-            self.contents.remember(Digest(blob), bytes);
-        }
-        if !batch.log.is_empty() {
-            self.publish(view);
-        }
-        Ok(outcomes)
     }
 
-    fn publish(&self, view: View) {
-        let revision = view.revision();
-        self.published.store(Arc::new(view));
-        self.revisions.send_replace(revision);
+    fn read_missed(
+        &self,
+        read: impl FnOnce(Position, &mut dyn FnMut(RecordRow)) -> cardex_store::Result<Progress>,
+    ) -> Result<Missed> {
+        let (mut edits, mut unreadable) = (Vec::new(), None);
+        let known = self.current.view.load().position;
+        let progress = read(known, &mut |row| match Edit::decode(row) {
+            Ok(edit) => edits.push(edit),
+            Err(error) => unreadable = Some(error),
+        })?;
+        unreadable.map_or(Ok(Missed { edits, progress }), Err)
+    }
+
+    fn apply(&self, Missed { edits, progress }: Missed) {
+        let old = self.current.view.load_full();
+        if progress.position == old.position {
+            return;
+        }
+        if progress.restarted && old.revision() > 0 {
+            let (had, found) = (old.revision(), progress.position.revision);
+            tracing::warn!(had, found, "the log does not hold this process's last change; reloading");
+            self.current.reloads.fetch_add(1, Ordering::SeqCst);
+            self.contents.forget_all();
+        }
+        let mut view = if progress.restarted { old.cleared() } else { View::clone(&old) };
+        for blob in apply_and_release(&mut view, edits) {
+            self.contents.remember(blob, None);
+        }
+        view.position = progress.position;
+        self.current.publish(view);
+    }
+
+    /// Refusals wait for the commit too, since they may rest on what a neighbour changed.
+    fn write(&self, transaction: Transaction, jobs: Vec<Job>) {
+        let mut view = View::clone(&self.current.view.load());
+        let mut batch = Batch::default();
+        let mut outcomes = Vec::with_capacity(jobs.len());
+        for Job { command, reply } in jobs {
+            if let Some((caller, decide)) = command {
+                outcomes.push((reply, run_command(&mut view, &mut batch, &caller, decide)));
+            }
+        }
+        let committed = match transaction.commit(&batch) {
+            Err(cardex_store::Error::Unconfirmed(cause)) => self.find_outcome(view.position, &cause),
+            Err(error) => Err(Error::new(ErrorKind::Unavailable, format!("{error}; nothing was changed"))),
+            Ok(()) => Ok(()),
+        };
+        if committed.is_ok() && !batch.log.is_empty() {
+            batch.contents.into_iter().for_each(|(blob, bytes)| self.contents.remember(Digest(blob), bytes));
+            self.current.publish(view);
+        }
+        // A caller that has gone away has no use for its answer.
+        outcomes.into_iter().for_each(|(reply, outcome)| drop(reply.send(committed.clone().and(outcome))));
     }
 
     /// Reads the log to learn whether a commit went through.
-    fn confirm(&self, position: Position, cause: &str) -> Result<()> {
+    fn find_outcome(&self, position: Position, cause: &str) -> Result<()> {
         let deadline = Instant::now() + CONFIRMATION_LIMIT;
         let outcome = loop {
             match self.store.holds(position) {
@@ -150,6 +176,12 @@ impl Writer {
     }
 }
 
+fn answer(jobs: impl IntoIterator<Item = Job>, outcome: Result<()>) {
+    for job in jobs {
+        drop(job.reply.send(outcome.clone().map(|()| Box::new(()) as Output)));
+    }
+}
+
 /// Decides one command, and adds what it changes to the batch and to the view that the next one sees.
 fn run_command(view: &mut View, batch: &mut Batch<Bytes>, caller: &Caller, decide: Decide) -> Result<Output> {
     let mut change = Change::new(view, caller);
@@ -158,19 +190,33 @@ fn run_command(view: &mut View, batch: &mut Batch<Bytes>, caller: &Caller, decid
     let at = change.now;
     let Some(Decided { edits, contents, action, subject, detail }) = change.finish() else { return Ok(output) };
 
-    let position = view.position.next();
-    batch.log.push(LogEntry { position, at, actor: caller.name.to_string(), action: action.into(), subject, detail });
-    batch.contents.extend(contents.into_iter().map(|(blob, bytes)| (blob.0, Some(bytes))));
-    let mut released = Vec::new();
-    for edit in &edits {
-        let (kind, key, body) = edit.encode();
-        batch.records.insert((kind, key), RecordWrite { revision: position.revision, body });
-        if let Edit::Version(number, _) = edit {
-            released.extend(view.versions.get(*number).map(|old| old.version.content.blob));
-        }
+    // What the database would refuse must not reach it, where it would fail the whole batch.
+    let records: Vec<_> = edits.iter().map(Edit::encode).collect();
+    if records.iter().any(|(_, key, _)| key.len() > KEY_LIMIT || key.contains('\0')) {
+        return Err(Error::bad_request(format!("a name takes at most {KEY_LIMIT} bytes, and no NUL character")));
     }
-    view.apply(edits);
+    let [actor, subject, detail] = [&*caller.name, &subject, &detail].map(|text| text.replace('\0', "\u{fffd}"));
+
+    let position = view.position.next();
+    let written = |(kind, key, body)| ((kind, key), RecordWrite { revision: position.revision, body });
+    batch.records.extend(records.into_iter().map(written));
+    batch.contents.extend(contents.into_iter().map(|(blob, bytes)| (blob.0, Some(bytes))));
+    let touching = Touching::before(view, &edits);
+    batch.contents.extend(apply_and_release(view, edits).into_iter().map(|blob| (blob.0, None)));
     view.position = position;
-    batch.contents.extend(released.iter().filter(|blob| !view.uses_blob(blob)).map(|blob| (blob.0, None)));
+    let touched = touching.after(view);
+    batch.log.push(LogEntry { position, at, actor, action: action.into(), subject, detail, touched });
     Ok(output)
+}
+
+/// Returns the content that no version uses any more.
+fn apply_and_release(view: &mut View, edits: Vec<Edit>) -> Vec<Digest> {
+    let replaced = edits.iter().filter_map(|edit| match edit {
+        Edit::Version(number, _) => view.versions.get(*number).map(|old| old.version.content.blob),
+        _ => None,
+    });
+    let mut released: Vec<_> = replaced.collect();
+    view.apply(edits);
+    released.retain(|blob| !view.uses_blob(blob));
+    released
 }

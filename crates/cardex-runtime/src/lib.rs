@@ -2,8 +2,8 @@
 
 pub mod leases;
 pub mod outbound;
-pub mod pem;
 pub mod skills;
 mod stop;
 
+pub use cardex_store::pem;
 pub use stop::Stop;

@@ -133,7 +133,8 @@ fn tables(connection: &mut dyn Connection) -> Result<Vec<String>> {
 }
 
 fn require_empty(target: &mut dyn Connection) -> Result<()> {
-    match log::head(target, target.dialect().for_update)?.revision {
+    let for_update = target.dialect().for_update;
+    match log::head(target, for_update)?.revision {
         0 => Ok(()),
         revision => Err(Error::CannotCopy(format!("the target already holds a catalog, at revision {revision}"))),
     }

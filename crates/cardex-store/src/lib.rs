@@ -9,6 +9,7 @@ mod error;
 mod leases;
 mod log;
 mod migrations;
+pub mod pem;
 mod postgres;
 mod records;
 mod retention;

@@ -50,7 +50,9 @@ pub(crate) fn append(connection: &mut dyn Connection, entries: &[LogEntry]) -> R
     let mut values = Vec::with_capacity(entries.len() * columns.len());
     for entry in entries {
         values.extend([entry.position.revision, entry.position.token, entry.at].map(Value::Integer));
-        values.extend([&entry.actor, &entry.action, &entry.subject, &entry.detail, &entry.touched].map(|text| Value::Text(text)));
+        values.extend(
+            [&entry.actor, &entry.action, &entry.subject, &entry.detail, &entry.touched].map(|text| Value::Text(text)),
+        );
     }
     connection.insert(&Insert { table: "cardex_log", columns, on_conflict: "" }, &values)?;
     let head = [last.position.revision, last.position.token].map(Value::Integer);

@@ -12,8 +12,8 @@ impl Store {
         // Holding the head keeps out a writer that is catching up, which could otherwise miss a removal.
         let mut connection = self.begin()?.connection;
         let sql = "SELECT revision, at FROM cardex_log ORDER BY revision LIMIT $1";
-        let oldest =
-            connection.query_all(sql, &[Value::Integer(ROWS_PER_STEP)], |row| Ok((row.integer(0)?, row.integer(1)?)))?;
+        let oldest = connection
+            .query_all(sql, &[Value::Integer(ROWS_PER_STEP)], |row| Ok((row.integer(0)?, row.integer(1)?)))?;
         let kept = oldest.iter().take_while(|(_, at)| *at < cutoff).last().map_or(0, |(revision, _)| *revision);
         let removed = connection.execute("DELETE FROM cardex_log WHERE revision < $1", &[Value::Integer(kept)])?;
         if let Some((first, _)) = oldest.first() {

@@ -40,6 +40,8 @@ pub fn start(settings: &LogSettings) {
     };
     let terminal = std::io::stderr().is_terminal();
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false);
+    // A line that cannot be written, as on a full disk, would otherwise be reported with a panic.
+    let log = log.log_internal_errors(false);
     match settings.format.unwrap_or(if terminal { LogFormat::Text } else { LogFormat::Json }) {
         LogFormat::Json => log.json().flatten_event(true).init(),
         LogFormat::Text => log.with_ansi(terminal && std::env::var_os("NO_COLOR").is_none()).init(),

@@ -54,7 +54,7 @@ fn exception(kind: ErrorKind) -> String {
         MissingParameter => "MissingRequiredParameter",
         RuleViolation => "RuleViolation",
         Incomparable => "UnprocessableSchema",
-        Conflict => "Conflict",
+        Conflict | Gone => "Conflict",
         MethodNotAllowed | SwitchedOff | SystemOwned => "NotAllowed",
         DefaultRule => "DefaultRuleDeletion",
         LimitExceeded | TooLarge => "LimitExceeded",

@@ -1,8 +1,8 @@
 //! Reads a request's body within limits.
 
 use std::io::Read;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use cardex_catalog::{Error, ErrorKind, Result};
@@ -13,27 +13,36 @@ use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
 use serde::de::DeserializeOwned;
 
+use super::overload::Share;
+use crate::App;
+
 const LIMIT: usize = 50 << 20;
 /// Work on a body over this size would hold up the other requests of its thread.
 const INLINE_BYTES: usize = 64 << 10;
+/// A client that sends fewer bytes a second than this runs out of time, however short its pauses.
+const SLOWEST_RATE: usize = 4 << 10;
 /// How long a client may pause in the middle of a body.
 const PAUSE_LIMIT: Duration = Duration::from_secs(30);
 const DISCARD_LIMIT: Duration = Duration::from_secs(5);
 
-pub(crate) struct RequestBody(Mutex<Option<Incoming>>);
+pub(crate) struct RequestBody {
+    unread: Mutex<Option<Incoming>>,
+    /// The memory that it takes, which counts until the request is answered.
+    memory: OnceLock<Share>,
+}
 
 impl RequestBody {
     pub fn new(body: Incoming) -> Self {
-        Self(Mutex::new(Some(body)))
+        Self { unread: Mutex::new(Some(body)), memory: OnceLock::new() }
     }
 
     /// The raw stream, for a handler that sets its own limits.
     pub fn take(&self) -> Result<Incoming> {
-        let body = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let body = self.unread.lock().unwrap_or_else(PoisonError::into_inner).take();
         body.ok_or_else(|| Error::internal("the body was read twice"))
     }
 
-    pub async fn read(&self, headers: &HeaderMap) -> Result<Bytes> {
+    pub async fn read(&self, headers: &HeaderMap, app: &App) -> Result<Bytes> {
         let gzipped =
             match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
                 None | Some(b"identity") => false,
@@ -41,21 +50,33 @@ impl RequestBody {
                 Some(_) => return Err(Error::bad_request("the only Content-Encoding understood is gzip")),
             };
         let mut body = self.take()?;
-        let mut bytes = Vec::new();
-        loop {
-            if bytes.len() as u64 + body.size_hint().lower() > LIMIT as u64 {
-                *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(body);
-                return Err(too_large("the body"));
+        let (budget, mut memory) = (&app.budgets.body_bytes, None);
+        let mut reserve = |bytes| match &mut memory {
+            _ if bytes <= INLINE_BYTES => Ok(()),
+            Some(share) => Share::grow_to(share, bytes, budget),
+            None => budget.take(bytes).map(|share| memory = Some(share)),
+        };
+        let patience = Duration::from_secs(app.settings.overload.slow_client_seconds);
+        let mut bytes = match collect(&mut body, patience, &mut reserve).await {
+            Ok(bytes) => Bytes::from(bytes),
+            Err(error) => {
+                *self.unread.lock().unwrap_or_else(PoisonError::into_inner) = Some(body);
+                return Err(error);
             }
-            let Some(chunk) = next_chunk(&mut body).await? else { break };
-            bytes.extend_from_slice(&chunk);
+        };
+        if gzipped {
+            // Deflate packs about a thousand bytes into one at best.
+            let _unpacking = budget.take(bytes.len().saturating_mul(1032).min(LIMIT))?;
+            bytes = tokio::task::spawn_blocking(move || gunzip(&bytes)).await??;
         }
-        if gzipped { tokio::task::spawn_blocking(move || gunzip(&bytes)).await? } else { Ok(bytes.into()) }
+        reserve(bytes.len())?;
+        drop(memory.map(|share| self.memory.set(share)));
+        Ok(bytes)
     }
 
     /// Lets a client finish sending what was not read: most look at the reply only afterwards.
     pub fn discard(self, headers: &HeaderMap) {
-        let unread = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let unread = self.unread.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some(mut body) = unread.filter(|body| !body.is_end_stream() && !headers.contains_key(EXPECT)) {
             tokio::spawn(tokio::time::timeout(
                 DISCARD_LIMIT,
@@ -65,10 +86,29 @@ impl RequestBody {
     }
 }
 
+async fn collect(
+    body: &mut Incoming,
+    patience: Duration,
+    mut reserve: impl FnMut(usize) -> Result<()>,
+) -> Result<Vec<u8>> {
+    let (mut bytes, started) = (Vec::new(), Instant::now());
+    loop {
+        if bytes.len() as u64 + body.size_hint().lower() > LIMIT as u64 {
+            return Err(too_large("the body"));
+        }
+        let chunk = tokio::time::timeout(patience, next_chunk(body)).await.map_err(|_| stalled(patience))?;
+        let Some(chunk) = chunk? else { return Ok(bytes) };
+        reserve(bytes.len() + chunk.len())?;
+        bytes.extend_from_slice(&chunk);
+        if started.elapsed() > patience + Duration::from_secs((bytes.len() / SLOWEST_RATE) as u64) {
+            return Err(Error::bad_request(format!("the body comes slower than {} KiB a second", SLOWEST_RATE >> 10)));
+        }
+    }
+}
+
 /// `None` at the end of the body.
 pub(crate) async fn next_chunk(body: &mut Incoming) -> Result<Option<Bytes>> {
-    let stalled = |_| Error::bad_request(format!("the body stalled for over {} seconds", PAUSE_LIMIT.as_secs()));
-    let frame = tokio::time::timeout(PAUSE_LIMIT, body.frame()).await.map_err(stalled)?.transpose();
+    let frame = tokio::time::timeout(PAUSE_LIMIT, body.frame()).await.map_err(|_| stalled(PAUSE_LIMIT))?.transpose();
     let frame = frame.map_err(|error| Error::bad_request(format!("the body broke off: {error}")))?;
     Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
 }
@@ -99,6 +139,10 @@ fn gunzip(packed: &[u8]) -> Result<Bytes> {
         length if length > LIMIT => Err(too_large("the body, once un-gzipped,")),
         _ => Ok(bytes.into()),
     }
+}
+
+fn stalled(limit: Duration) -> Error {
+    Error::bad_request(format!("the body stalled for over {} seconds", limit.as_secs()))
 }
 
 fn too_large(what: &str) -> Error {

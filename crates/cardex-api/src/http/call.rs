@@ -67,7 +67,7 @@ impl<'a> Call<'a> {
 
     /// The whole body, un-gzipped.
     pub async fn bytes(&self) -> Result<Bytes> {
-        self.body.read(&self.head.headers).await
+        self.body.read(&self.head.headers, self.app).await
     }
 
     pub async fn json<T: DeserializeOwned + Send + 'static>(&self) -> Result<T> {

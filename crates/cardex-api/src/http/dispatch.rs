@@ -15,7 +15,7 @@ use hyper::body::Incoming;
 
 use super::body::RequestBody;
 use super::routes::Route;
-use super::{Access, Call, Response, any_origin, origin};
+use super::{Access, Call, Response, any_origin, freshness, origin};
 use crate::App;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -40,7 +40,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     let any_origin = route.is_some_and(|route| route.any_origin);
     let outcome = match (origin::refuse_foreign(&head, &app.settings.server, any_origin), route) {
         (Err(refusal), _) => Err(refusal),
-        (Ok(()), Some(route)) => run(route, &mut call).await,
+        (Ok(()), Some(route)) => run(route, &mut call, started).await,
         (Ok(()), None) if routes.is_empty() => Err(Error::not_found(Thing::Other, "such route")),
         (Ok(()), None) => Err(Error::new(ErrorKind::MethodNotAllowed, format!("this route takes {}", methods(routes)))),
     };
@@ -60,12 +60,18 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
         log(&call, &id, &response, error.as_ref(), took);
     }
     response.headers_mut().insert(REQUEST_ID, id);
+    freshness::stamp(&call, &mut response);
     drop(call);
     body.discard(&head.headers);
     response
 }
 
-async fn run(route: &Route, call: &mut Call<'_>) -> Result<Response> {
+async fn run(route: &Route, call: &mut Call<'_>, now: Instant) -> Result<Response> {
+    // Probes and metrics are answered whatever the load, and however old the view.
+    let in_progress = (route.info.access != Access::Open).then(|| call.app.budgets.requests.take(1)).transpose()?;
+    if in_progress.is_some() {
+        freshness::ensure(call, now).await?;
+    }
     match route.info.access {
         Access::Open | Access::Visible => {}
         Access::Read | Access::Write => call.reader().require(Action::Read, Resource::Registry)?,
@@ -75,13 +81,10 @@ async fn run(route: &Route, call: &mut Call<'_>) -> Result<Response> {
         any_origin::demote_foreign(call);
     }
     let outcome = handle(route, call).await;
-    // Another replica may have just made what is asked for.
     if route.info.method == Method::GET
         && outcome.as_ref().is_err_and(|error| matches!(error.kind, ErrorKind::NotFound(_)))
-        && let Ok(fresh) = call.catalog().fresh_view().await
-        && !Arc::ptr_eq(&fresh, &call.view)
+        && freshness::look_again(call).await?
     {
-        call.view = fresh;
         return handle(route, call).await;
     }
     outcome

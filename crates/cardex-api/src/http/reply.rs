@@ -65,6 +65,7 @@ pub(crate) fn status(kind: ErrorKind) -> StatusCode {
         NotFound(_) => StatusCode::NOT_FOUND,
         MethodNotAllowed | SwitchedOff => StatusCode::METHOD_NOT_ALLOWED,
         AlreadyExists(_) | Conflict | SystemOwned | DefaultRule | LimitExceeded | ReadOnly => StatusCode::CONFLICT,
+        Gone => StatusCode::GONE,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Incomparable => StatusCode::UNPROCESSABLE_ENTITY,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,

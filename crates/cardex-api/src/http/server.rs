@@ -7,6 +7,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cardex_catalog::{Error, ErrorKind};
 use futures_util::FutureExt;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -15,13 +16,17 @@ use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use super::dispatch;
+use super::impatient::Impatient;
+use super::{OverloadSettings, dispatch, overload};
 use crate::{App, ServerSettings};
 
 /// How long a connection may wait for a request's headers. It outlasts the usual 60 seconds of load balancers.
 const IDLE_LIMIT: Duration = Duration::from_secs(75);
 /// The pause after a failed accept, which mostly means that no file descriptor is free.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+/// How many connections may be hearing at once that they are not served, and for how long each.
+const TURNED_AWAY_LIMIT: usize = 1024;
+const TURN_AWAY_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Server {
     listener: TcpListener,
@@ -47,32 +52,15 @@ impl Server {
         self.listener.local_addr()
     }
 
+    /// Says "alive, but not ready" until `loading` ends.
+    pub async fn while_loading<T>(&self, limits: &OverloadSettings, loading: impl Future<Output = T>) -> T {
+        self.accept(None, limits, &GracefulShutdown::new(), loading).await.0
+    }
+
     /// Serves until `stop`, then takes no new work and waits for what is in progress.
     pub async fn serve(self, app: Arc<App>, stop: impl Future<Output = ()>) {
-        let mut builder = auto::Builder::new(TokioExecutor::new());
-        builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT);
-        builder.http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_LIMIT);
-        let (graceful, mut connections, mut stop) = (GracefulShutdown::new(), JoinSet::new(), pin!(stop));
-        let mut background = crate::background::start(&app);
-        loop {
-            app.metrics.connections.set(connections.len() as i64);
-            let accepted = tokio::select! {
-                accepted = self.listener.accept() => accepted,
-                Some(_) = connections.join_next() => continue,
-                () = &mut stop => break,
-            };
-            let Ok((stream, peer)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
-            else {
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-                continue;
-            };
-            // It fails only for a connection that is gone already.
-            drop(stream.set_nodelay(true));
-            let (app, peer) = (app.clone(), peer.ip().to_canonical());
-            let service =
-                service_fn(move |request| dispatch::respond(app.clone(), peer, request).map(Ok::<_, Infallible>));
-            connections.spawn(graceful.watch(builder.serve_connection(TokioIo::new(stream), service).into_owned()));
-        }
+        let (graceful, mut background) = (GracefulShutdown::new(), crate::background::start(&app));
+        let ((), mut connections) = self.accept(Some(&app), &app.settings.overload, &graceful, stop).await;
         drop(self.listener);
         app.stop.request();
         let patience = Duration::from_secs(app.settings.server.shutdown_seconds);
@@ -84,5 +72,57 @@ impl Server {
             tracing::warn!("ending the requests and jobs that are still in progress");
         }
         connections.shutdown().await;
+    }
+
+    /// Returns with the connections that are still open.
+    async fn accept<T>(
+        &self,
+        app: Option<&Arc<App>>,
+        limits: &OverloadSettings,
+        graceful: &GracefulShutdown,
+        until: impl Future<Output = T>,
+    ) -> (T, JoinSet<()>) {
+        let mut builder = auto::Builder::new(TokioExecutor::new());
+        builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT);
+        builder.http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_LIMIT);
+        let (mut connections, mut turned_away, mut until) = (JoinSet::new(), JoinSet::new(), pin!(until));
+        loop {
+            app.inspect(|app| _ = app.metrics.connections.set(connections.len() as i64));
+            let accepted = tokio::select! {
+                accepted = self.listener.accept(), if turned_away.len() < TURNED_AWAY_LIMIT => accepted,
+                Some(_) = connections.join_next() => continue,
+                Some(_) = turned_away.join_next() => continue,
+                output = &mut until => {
+                    turned_away.detach_all();
+                    return (output, connections);
+                }
+            };
+            let Ok((stream, peer)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
+            else {
+                tokio::time::sleep(ACCEPT_PAUSE).await;
+                continue;
+            };
+            // It fails only for a connection that is gone already.
+            drop(stream.set_nodelay(true));
+            let stream = TokioIo::new(Impatient::new(stream, Duration::from_secs(limits.slow_client_seconds)));
+            let served_by = match app {
+                None => Err(Error::new(ErrorKind::Unavailable, "the catalog is still loading")),
+                Some(_) if connections.len() >= limits.connections => Err(overload::overloaded("connections")),
+                Some(app) => Ok(app.clone()),
+            };
+            let (is_served, peer) = (served_by.is_ok(), peer.ip().to_canonical());
+            let service = service_fn(move |request| {
+                let response = match &served_by {
+                    Ok(app) => dispatch::respond(app.clone(), peer, request).left_future(),
+                    Err(why) => std::future::ready(overload::turn_away(&request, why)).right_future(),
+                };
+                response.map(Ok::<_, Infallible>)
+            });
+            let connection = graceful.watch(builder.serve_connection(stream, service).into_owned());
+            match is_served {
+                true => connections.spawn(connection.map(drop)),
+                false => turned_away.spawn(tokio::time::timeout(TURN_AWAY_LIMIT, connection).map(drop)),
+            };
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Cardex's own API, for what no other contract covers. The public types are its bodies, which the CLI shares.
 
+pub mod changes;
 pub mod entries;
 mod openapi;
 pub mod search;
@@ -27,6 +28,7 @@ pub struct ProblemDetails {
 
 pub(crate) fn routes(routes: &mut Routes) {
     let mut api = Api::new(routes.face(BASE, reply::problem));
+    changes::routes(&mut api);
     entries::routes(&mut api);
     search::routes(&mut api);
     api.finish();

@@ -15,6 +15,6 @@ pub use version::{Comment, Content, Reference, State, Version};
 /// A record's place in the order of creation, and its bit in every bitmap. It is never used again.
 pub type Number = u32;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Number;
 use crate::access::{ApiKey, RoleMapping, TeamGrants, UserGrants};
+use crate::changes::Webhook;
 use crate::rules::Rules;
 use crate::settings::Overrides;
 
@@ -71,6 +72,7 @@ macro_rules! tables {
 tables! {
     counters: Counters,
     global_rules: GlobalRules,
+    webhooks: Webhook,
     keys: ApiKey,
     role_mappings: RoleMapping,
     user_grants: UserGrants,

@@ -7,14 +7,13 @@ use percent_encoding::percent_decode_str;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{self, WebPkiSupportedAlgorithms};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::{Error, Result};
+use crate::{Error, Result, pem};
 
 const PARAMETERS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
 
@@ -69,15 +68,18 @@ impl Parameters {
                 return Err(Error::BadUrl(format!("sslmode must be {modes}")));
             }
         };
-        let builder = ClientConfig::builder();
-        let algorithms = builder.crypto_provider().signature_verification_algorithms;
+        let unusable = |cause| Error::BadUrl(format!("TLS cannot be set up: {cause}"));
+        let provider = Arc::new(crypto::aws_lc_rs::default_provider());
+        let algorithms = provider.signature_verification_algorithms;
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(unusable)?;
         let verifier = Verifier { roots: roots.map(Roots::new), checks_name: mode == "verify-full", algorithms };
         let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
         let config = match (self.get("sslcert"), self.get("sslkey")) {
             (None, None) => builder.with_no_client_auth(),
             (Some(chain), Some(key_file)) => {
-                let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unusable(key_file, cause))?;
-                builder.with_client_auth_cert(certificates(chain)?, key).map_err(|cause| unusable(key_file, cause))?
+                let key = pem::key(key_file.as_ref()).map_err(Error::BadUrl)?;
+                builder.with_client_auth_cert(certificates(chain)?, key).map_err(unusable)?
             }
             _ => return Err(Error::BadUrl("sslcert and sslkey go together".into())),
         };
@@ -142,11 +144,5 @@ impl ServerCertVerifier for Verifier {
 }
 
 fn certificates(file: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let read: std::result::Result<Vec<_>, _> = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
-    let certificates = read.map_err(|cause| unusable(file, cause))?;
-    if certificates.is_empty() { Err(unusable(file, "it holds no certificate in PEM")) } else { Ok(certificates) }
-}
-
-fn unusable(file: &str, cause: impl std::fmt::Display) -> Error {
-    Error::BadUrl(format!("cannot use {file}: {cause}"))
+    pem::certificates(file.as_ref()).map_err(Error::BadUrl)
 }

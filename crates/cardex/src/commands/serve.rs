@@ -58,10 +58,12 @@ impl SettingsSource {
 }
 
 async fn serve(settings: Settings) -> Result<()> {
-    let location = settings.storage.location();
-    let store = tokio::task::spawn_blocking(move || Store::open(&location)).await??;
-    let server = Server::bind(&settings.faces.server).await?;
-    let catalog = Arc::new(Catalog::open(store, settings.catalog).await?);
+    let (location, server) = (settings.storage.location(), Server::bind(&settings.faces.server).await?);
+    let loading = async {
+        let store = tokio::task::spawn_blocking(move || Store::open(&location)).await??;
+        anyhow::Ok(Catalog::open(store, settings.catalog).await?)
+    };
+    let catalog = Arc::new(server.while_loading(&settings.faces.overload, loading).await?);
     let (address, stop) = (server.address()?, stop_signal()?);
     tracing::info!(%address, revision = catalog.revision(), "ready");
     // A server does not stop because nobody reads its greeting.
@@ -74,6 +76,9 @@ async fn serve(settings: Settings) -> Result<()> {
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Once it is handled, a write past the limit on a file's size fails as on a full disk, and does not end the process.
+    const FILE_TOO_LARGE: i32 = 25;
+    drop(signal(SignalKind::from_raw(FILE_TOO_LARGE))?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
