@@ -8,6 +8,7 @@ mod auth;
 mod background;
 mod http;
 mod listings;
+pub mod mcp;
 mod mcp_registry;
 pub mod native;
 mod operations;
@@ -29,6 +30,7 @@ fn routes(settings: &Settings) -> http::Routes {
     ard::routes(&mut routes, settings);
     mcp_registry::routes(&mut routes);
     skills_index::routes(&mut routes);
+    mcp::routes(&mut routes, settings);
     native::routes(&mut routes);
     routes
 }

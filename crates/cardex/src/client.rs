@@ -79,14 +79,19 @@ impl Client {
         self.request(Method::GET, path)
     }
 
-    /// An answer other than success is a [`Refusal`].
-    pub fn send(&self, request: RequestBuilder) -> Result<Response> {
+    /// Fails only if there is no answer.
+    pub fn attempt(&self, request: RequestBuilder) -> Result<Response> {
         let unreachable =
             || format!("no answer from {}; start it with `cardex serve`, or name another with --server", self.base);
-        let response = request
+        request
             .send()
             .map_err(|error| anyhow::anyhow!("{}", anyhow::Error::from(error).root_cause()))
-            .with_context(unreachable)?;
+            .with_context(unreachable)
+    }
+
+    /// An answer other than success is a [`Refusal`].
+    pub fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let response = self.attempt(request)?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);

@@ -59,6 +59,8 @@ pub struct Entry {
     pub name: Option<String>,
     pub description: Option<String>,
     pub labels: Labels,
+    /// The entry's 20 newest versions, newest first.
+    pub versions: Vec<String>,
     /// Whether it was deleted, and is kept only as history.
     pub retired: bool,
     pub media_type: String,

@@ -38,7 +38,7 @@ pub struct Search {
     pub limit: Option<usize>,
 }
 
-/// Reads one entry of the registry: its document, version, state and labels.
+/// Reads one entry of the registry: its document, state and labels, and which versions it has.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Get {

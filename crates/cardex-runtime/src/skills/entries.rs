@@ -10,18 +10,22 @@ use super::arguments::{Content, Delete, Get, Publish, Versions, page_size, versi
 
 /// A larger document is of no use inside a message.
 const INLINE_BYTES: u64 = 1 << 20;
+/// How many versions are listed unless more are asked for.
+const VERSIONS: usize = 20;
 
 pub(super) async fn get(catalog: &Catalog, reader: Reader<'_>, get: Get) -> Result<Entry> {
     let path = version_path(&get.entry)?;
     let (artifact, served) = (reader.artifact(&path.group, &path.artifact)?, reader.served_version(&path)?);
     let stored = &served.version.content;
     let content = if stored.size <= INLINE_BYTES { Some(catalog.content(served).await?) } else { None };
+    let recent = reader.versions_of(artifact, &Paging::newest_first(0, VERSIONS));
     Ok(Entry {
         version: version(served),
         artifact_type: served.scope.artifact_type,
         name: artifact.display_name().map(Into::into),
         description: artifact.display_description().map(Into::into),
         labels: artifact.artifact.metadata.labels.clone(),
+        versions: recent.items.iter().map(|entry| entry.version.id.to_string()).collect(),
         retired: served.scope.retired,
         media_type: stored.media_type.to_string(),
         size: stored.size,
@@ -31,7 +35,7 @@ pub(super) async fn get(catalog: &Catalog, reader: Reader<'_>, get: Get) -> Resu
 
 pub(super) fn versions(reader: Reader, versions: Versions) -> Result<History> {
     let name: EntryName = versions.entry.parse()?;
-    let paging = Paging::newest_first(versions.offset.unwrap_or(0), page_size(versions.limit, 20));
+    let paging = Paging::newest_first(versions.offset.unwrap_or(0), page_size(versions.limit, VERSIONS));
     let page = reader.versions_of(reader.artifact(&name.group, &name.artifact)?, &paging);
     Ok(History { count: page.count, versions: page.items.into_iter().map(version).collect() })
 }

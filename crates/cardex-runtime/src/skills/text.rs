@@ -53,9 +53,12 @@ fn found(out: &mut Formatter, Found { count, hits }: &Found) -> Result {
 fn entry(out: &mut Formatter, entry: &Entry) -> Result {
     let state = if entry.retired { "deleted".into() } else { lower(entry.version.state) };
     write!(out, "{} ({}, {state})", entry.version.entry, entry.artifact_type)?;
+    if entry.versions.len() > 1 {
+        write!(out, "\nNewest versions: {}", entry.versions.join(", "))?;
+    }
     match &entry.content {
         Some(content) => write!(out, "\n\n{content}"),
-        None => write!(out, " has {} bytes, too many for a message; fetch it with `cardex get`.", entry.size),
+        None => write!(out, "\n\nIt has {} bytes, too many for a message; fetch it with `cardex get`.", entry.size),
     }
 }
 

@@ -4,6 +4,7 @@ mod check;
 mod delete;
 mod diff;
 mod get;
+mod mcp;
 mod publish;
 mod search;
 mod serve;
@@ -40,6 +41,7 @@ commands! {
     Diff(diff::Diff),
     Check(check::Check),
     Delete(delete::Delete),
+    Mcp(mcp::Mcp),
 }
 
 /// 0 if done, and 1 if refused.

@@ -1,0 +1,85 @@
+//! The list of tools. Whatever goes wrong inside one is its result, so that the model can put it right.
+
+use std::sync::LazyLock;
+
+use cardex_catalog::{Error, Result, Thing};
+use cardex_runtime::skills::{Operation, Outcome, Request, refusal_text};
+use futures_util::future::BoxFuture;
+use serde_json::{Map, Value, json};
+
+use super::{Named, starts_sign_in};
+use crate::http::Call;
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    vec![
+        Tool::of(Operation::Search, "Search the registry"),
+        Tool::of(Operation::Get, "Read an entry"),
+        Tool::of(Operation::Publish, "Publish a document"),
+        Tool::of(Operation::Validate, "Validate a document"),
+        Tool::of(Operation::Compare, "Compare two versions"),
+        Tool::of(Operation::Render, "Render a prompt template"),
+    ]
+});
+
+struct Tool {
+    /// Its item in `tools/list`.
+    definition: Value,
+    run: Box<Run>,
+}
+
+/// Gives readable text, and the data that the output schema describes.
+type Run = dyn for<'a> Fn(&'a Call<'a>, Map<String, Value>) -> BoxFuture<'a, Result<(String, Value)>> + Send + Sync;
+
+impl Tool {
+    fn of(operation: Operation, title: &str) -> Self {
+        let mut input = operation.input_schema();
+        let description = input.as_object_mut().and_then(|schema| schema.shift_remove("description"));
+        let definition = json!({
+            "name": operation.name(),
+            "title": title,
+            "description": description,
+            "inputSchema": input,
+            "outputSchema": operation.output_schema(),
+            "annotations": {
+                "title": title,
+                "readOnlyHint": operation.only_reads(),
+                "destructiveHint": operation == Operation::Delete,
+                "idempotentHint": true,
+                "openWorldHint": false,
+            },
+        });
+        Self {
+            definition,
+            run: Box::new(move |call, arguments| Box::pin(run(call, Request::new(operation, arguments)))),
+        }
+    }
+}
+
+async fn run(call: &Call<'_>, request: Request) -> Result<(String, Value)> {
+    match request.run(call.catalog(), &call.caller).await? {
+        Outcome::Done(answer) => Ok((answer.to_string(), serde_json::to_value(answer).map_err(Error::internal)?)),
+        Outcome::Missing(missing) => {
+            Err(Error::bad_request(format!("{} Call again with `{}`.", missing.question, missing.fields.join("`, `"))))
+        }
+    }
+}
+
+pub(super) fn list() -> Value {
+    json!({"tools": TOOLS.iter().map(|tool| &tool.definition).collect::<Vec<_>>()})
+}
+
+pub(super) async fn call(call: &Call<'_>, params: Value) -> Result<Value> {
+    let Named { name, arguments } = Named::of(params)?;
+    let tool = TOOLS.iter().find(|tool| tool.definition["name"] == name);
+    let tool = tool.ok_or_else(|| Error::not_found(Thing::Other, format_args!("tool '{name:.80}'")))?;
+    let result = |text: String, failed| json!({"content": [{"type": "text", "text": text}], "isError": failed});
+    match (tool.run)(call, arguments.unwrap_or_default()).await {
+        Ok((text, data)) => {
+            let mut result = result(text, false);
+            result["structuredContent"] = data;
+            Ok(result)
+        }
+        Err(error) if starts_sign_in(call, &error) => Err(error),
+        Err(error) => Ok(result(refusal_text(&error), true)),
+    }
+}
