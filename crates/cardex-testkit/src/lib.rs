@@ -3,3 +3,4 @@
 pub mod cards;
 pub mod postgres;
 pub mod process;
+pub mod skills;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cardex_catalog::EntryName;
-use cardex_formats::{ArtifactType, Document, Problem, syntax};
+use cardex_formats::{ArtifactType, Document, Problem, skill, syntax};
 use reqwest::header::CONTENT_TYPE;
 use walkdir::WalkDir;
 
 use crate::client::{self, Client};
+use crate::skill_folder;
 
 const STANDARD_INPUT: &str = "-";
 const SIZE_LIMIT: u64 = 50 << 20;
@@ -47,25 +48,30 @@ pub struct Loaded {
 }
 
 /// Files as they are named, and the documents below folders in order of name, without hidden ones.
+/// A folder with a `SKILL.md` is one document.
 pub fn gather(paths: &[PathBuf]) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for path in paths {
-        if !path.is_dir() {
+        if !path.is_dir() || skill_folder::is_skill(path) {
             sources.push(Source { path: path.clone(), found: false });
             continue;
         }
         let before = sources.len();
         let is_wanted = |name: &str| !name.starts_with('.') && name != "node_modules" || name == ".well-known";
         let walk = WalkDir::new(path).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy())) {
-            let path = entry?.into_path();
-            if media_type_of(&path).is_some() && path.is_file() {
+        let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy()));
+        while let Some(entry) = walk.next().transpose()? {
+            let (is_folder, path) = (entry.file_type().is_dir(), entry.into_path());
+            if is_folder && skill_folder::is_skill(&path) {
+                walk.skip_current_dir();
+                sources.push(Source { path, found: true });
+            } else if (media_type_of(&path).is_some() && path.is_file()) || skill_folder::is_packed_skill(&path) {
                 sources.push(Source { path, found: true });
             }
         }
         if sources.len() == before {
             bail!(
-                "{} holds no documents ({})",
+                "{} holds no skills and no documents ({})",
                 path.display(),
                 MEDIA_TYPES.map(|(extension, _)| format!(".{extension}")).join(" ")
             );
@@ -75,10 +81,13 @@ pub fn gather(paths: &[PathBuf]) -> Result<Vec<Source>> {
 }
 
 impl Loaded {
-    /// A file, or standard input for `-`.
+    /// A file, the folder of a skill, or standard input for `-`.
     pub fn file(path: &Path) -> Result<Self> {
         let from_input = path == Path::new(STANDARD_INPUT);
         let name = if from_input { "<stdin>".to_owned() } else { path.display().to_string() };
+        if skill_folder::is_skill(path) {
+            return Ok(Self { name, bytes: skill_folder::pack(path)?, media_type: skill::MEDIA_TYPE.into() });
+        }
         let mut bytes = Vec::new();
         let mut read = |source: &mut dyn Read| source.take(SIZE_LIMIT + 1).read_to_end(&mut bytes);
         let length = if from_input {
@@ -139,7 +148,7 @@ impl std::str::FromStr for Operand {
     fn from_str(text: &str) -> Result<Self, String> {
         let path = Path::new(text);
         let looks_like_file = text == STANDARD_INPUT || text.starts_with(['.', '/']) || media_type_of(path).is_some();
-        if path.is_file() || (looks_like_file && !text.contains('@')) {
+        if path.is_file() || skill_folder::is_skill(path) || (looks_like_file && !text.contains('@')) {
             return Ok(Self::File(path.into()));
         }
         text.parse().map(Self::Entry).map_err(|error| format!("it is no file, and {error}"))

@@ -6,6 +6,7 @@ mod documents;
 mod logging;
 mod output;
 mod settings;
+mod skill_folder;
 
 use std::process::ExitCode;
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::Result;
 use cardex_formats::{Bump, Change, Problem};
@@ -47,6 +48,11 @@ pub fn table<const COLUMNS: usize>(
 /// As compilers word it, so that editors and CI systems link to the place.
 pub fn problem(source: &str, severity: &str, problem: &Problem) -> String {
     let position = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+    // In the folder of a skill, the path is that of a file.
+    if !problem.path.is_empty() && Path::new(source).is_dir() {
+        let file = Path::new(source).join(problem.path.trim_start_matches('/'));
+        return format!("{}{position}: {severity}: {}", file.display(), problem.message);
+    }
     let path = if problem.path.is_empty() { String::new() } else { format!(" ({})", problem.path) };
     format!("{source}{position}: {severity}: {}{path}", problem.message)
 }

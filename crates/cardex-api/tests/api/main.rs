@@ -1,5 +1,8 @@
 //! The faces, tested over HTTP against a real server and database. Modules mirror the faces.
 
+mod ard;
 mod harness;
 mod http;
+mod mcp_registry;
 mod native;
+mod skills_index;

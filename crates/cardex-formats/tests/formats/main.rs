@@ -2,4 +2,5 @@
 
 mod agents;
 mod apis;
+mod catalogs;
 mod schemas;

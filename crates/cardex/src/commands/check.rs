@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cardex_api::native::entries::Compared;
+use cardex_formats::skill::{Finding, Skill};
 use cardex_formats::{ArtifactType, Problem};
 use serde::Serialize;
 
@@ -39,6 +40,9 @@ struct Report {
     artifact_type: Option<ArtifactType>,
     dialect: Option<String>,
     problems: Vec<Problem>,
+    /// What the scan of a skill found that does not block it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<Compared>,
     #[serde(skip)]
@@ -79,11 +83,16 @@ impl Check {
             against.map(|older| diff::compare(&self.connection, older, &document, artifact_type)).transpose()?;
         let breaks = comparison.iter().flat_map(|compared| &compared.changes).filter(|change| change.breaking);
         let breaks = document.located(breaks.map(|change| Problem::new(&change.path, &change.message)).collect());
-        let (dialect, problems) = match analysis {
+        let (dialect, mut problems) = match analysis {
             Ok(analysis) => (analysis.description.dialect.map(Into::into), document.located(analysis.problems)),
             Err(problem) => (None, vec![problem]),
         };
-        Ok(Some(Report { file: document.name, artifact_type, dialect, problems, comparison, breaks }))
+        let skill =
+            (artifact_type == Some(ArtifactType::AgentSkill)).then(|| Skill::read(&document.bytes).ok()).flatten();
+        let findings = skill.map(|skill| skill.findings()).unwrap_or_default();
+        problems.extend(findings.iter().filter(|finding| finding.blocks()).map(Finding::problem));
+        let warnings = findings.iter().filter(|finding| !finding.blocks()).map(Finding::problem).collect();
+        Ok(Some(Report { file: document.name, artifact_type, dialect, problems, warnings, comparison, breaks }))
     }
 }
 
@@ -98,6 +107,7 @@ impl Report {
             output::line(format_args!("{}: a valid {artifact_type}{dialect}", self.file))?;
         }
         self.problems.iter().try_for_each(|problem| output::line(output::problem(&self.file, "error", problem)))?;
+        self.warnings.iter().try_for_each(|problem| output::line(output::problem(&self.file, "warning", problem)))?;
         self.breaks.iter().try_for_each(|problem| output::line(output::problem(&self.file, "breaking", problem)))?;
         self.comparison.iter().try_for_each(|compared| {
             output::line(format_args!(

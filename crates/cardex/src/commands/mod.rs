@@ -6,6 +6,7 @@ mod diff;
 mod get;
 mod mcp;
 mod publish;
+mod pull;
 mod search;
 mod serve;
 mod versions;
@@ -37,6 +38,7 @@ commands! {
     Publish(publish::Publish),
     Search(search::Search),
     Get(get::Get),
+    Pull(pull::Pull),
     Versions(versions::Versions),
     Diff(diff::Diff),
     Check(check::Check),

@@ -7,6 +7,6 @@ mod models;
 mod prompts;
 mod properties;
 mod rendering;
-mod support;
+pub mod support;
 mod syntax;
 mod tools;

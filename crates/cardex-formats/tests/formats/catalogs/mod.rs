@@ -1,0 +1,5 @@
+//! MCP servers, endpoints and skills.
+
+mod scanning;
+mod servers;
+mod skills;
