@@ -3,6 +3,7 @@
 mod ard;
 mod harness;
 mod http;
+mod mcp;
 mod mcp_registry;
 mod native;
 mod skills_index;

@@ -41,7 +41,7 @@ async fn deleting_retires_and_publishing_revives() {
     let registry = Registry::start().await;
     let document = card("A", "1", &["a"]);
     publish(&registry, &document).await;
-    assert_eq!(registry.delete(&format!("{ENTRIES}/a")).await.ok(), json!({"outcome": "retired"}));
+    assert_eq!(registry.delete(&format!("{ENTRIES}/a")).await.ok(), json!({"entry": "g/a", "outcome": "retired"}));
 
     registry.get("/.well-known/agents/g/a").await.refused(404, "deleted");
     for list in
@@ -59,7 +59,7 @@ async fn deleting_retires_and_publishing_revives() {
 async fn deleting_erases_where_the_switch_is_on() {
     let registry = Registry::with(json!({"catalog": {"erase_artifacts": true}})).await;
     publish(&registry, &card("A", "1", &["a"])).await;
-    assert_eq!(registry.delete(&format!("{ENTRIES}/a")).await.ok(), json!({"outcome": "erased"}));
+    assert_eq!(registry.delete(&format!("{ENTRIES}/a")).await.ok(), json!({"entry": "g/a", "outcome": "erased"}));
     registry.get(&format!("{V3}/ids/contentIds/1")).await.expect(404);
 }
 

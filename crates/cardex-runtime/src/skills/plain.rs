@@ -72,8 +72,9 @@ impl<'a> Plain<'a> {
         }
         let first_line = text.lines().next().unwrap_or_default();
         let on_first_line = first_line.find(['{', '[', '<']);
-        let after_verb =
-            first_line.split_once(' ').filter(|(word, _)| verb(word).is_some()).map(|(word, _)| word.len());
+        // In `validate schema {…}`, the noun is not GraphQL's keyword.
+        let leads = |(word, rest): &(&str, &str)| verb(word).is_some() && !tokens(rest).next().is_some_and(is_filler);
+        let after_verb = first_line.split_once(' ').filter(leads).map(|(word, _)| word.len());
         let fence = text.find("```");
         let mut starts: Vec<_> =
             [after_verb, on_first_line, Some(first_line.len()), fence].into_iter().flatten().collect();
@@ -88,8 +89,7 @@ impl<'a> Plain<'a> {
                     documents: fenced.map(|block| block.split_once('\n').map_or(block, |(_, code)| code)).collect(),
                 };
             }
-            // In `validate schema {…}`, the noun is not GraphQL's keyword.
-            if is_document(rest) && !(rest.starts_with("schema") && words.len() < first_line.trim().len()) {
+            if is_document(rest) {
                 return Self { words, documents: vec![rest] };
             }
         }
@@ -102,7 +102,6 @@ impl<'a> Command<'a> {
     pub fn of(words: &'a str) -> Option<Self> {
         let (mut command, mut previous) = (Self::default(), "");
         for (place, word) in tokens(words).enumerate() {
-            let is = |known: &&str| known.eq_ignore_ascii_case(word);
             let leads = place == 0 || (place == 1 && previous.eq_ignore_ascii_case("please"));
             let names_group = command.operation == Some(Operation::Publish) && matches!(previous, "to" | "in");
             match verb(word) {
@@ -110,7 +109,7 @@ impl<'a> Command<'a> {
                 Some(operation) if leads => command.operation = Some(operation),
                 _ if is_entry(word) => command.entries.push(word),
                 _ if names_group && command.group.is_none() => command.group = Some(word),
-                _ if FILLERS.iter().any(is) => {}
+                _ if is_filler(word) => {}
                 _ => return None,
             }
             previous = word;
@@ -150,6 +149,10 @@ fn verb(word: &str) -> Option<Operation> {
     }
 }
 
+fn is_filler(word: &str) -> bool {
+    FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
+}
+
 fn is_entry(word: &str) -> bool {
     let has_group = word.split_once('/').is_some_and(|(group, id)| !group.is_empty() && !id.starts_with('/'));
     has_group && word.parse::<cardex_catalog::EntryName>().is_ok()
@@ -157,16 +160,29 @@ fn is_entry(word: &str) -> bool {
 
 /// By its looks alone, so that a broken document is validated rather than searched for.
 fn is_document(text: &str) -> bool {
-    let is_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| !key.trim().contains(' '));
-    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
-    let (Some(first), second) = (lines.next(), lines.next()) else { return false };
-    let opens = |marks: &[&str]| marks.iter().any(|mark| first.starts_with(mark));
-    let keyword = first.split([' ', '=', '{']).next().is_some_and(|word| KEYWORDS.contains(&word));
-    opens(&["{", "<"])
-        || (opens(&["["]) && text[1..].trim_start().starts_with(['{', '"']))
-        || (keyword && (text.contains('{') || first.trim_end().ends_with(';')))
-        || second.is_some_and(|second| {
-            let is_verb = first.split(':').next().and_then(verb).is_some();
-            opens(&["---", "#", "//", "/*", "\"\"\""]) || (is_key(first) && is_key(second) && !is_verb)
-        })
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let inside = text.get(1..).unwrap_or_default().trim_start();
+    let is_keyword = first.split([' ', '=', '{']).next().is_some_and(|word| KEYWORDS.contains(&word));
+    match text.chars().next() {
+        Some('{') => inside.starts_with(['"', '}']) || inside.contains(':'),
+        Some('[') => inside.starts_with(['{', '"']),
+        Some('<') => {
+            inside.starts_with(|letter: char| letter.is_alphabetic() || "?!".contains(letter)) && text.contains('>')
+        }
+        _ if is_keyword && (text.contains('{') || first.trim_end().ends_with(';')) => true,
+        _ if ["---", "#", "//", "/*", "\"\"\""].iter().any(|mark| first.starts_with(mark)) => !rest.trim().is_empty(),
+        _ => {
+            let second = rest.lines().find(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+            // A verb is a key only if something is nested below it.
+            let is_command = key(first).and_then(verb).is_some() && !second.is_some_and(|line| line.starts_with(' '));
+            key(first).is_some() && second.and_then(key).is_some() && !is_command
+        }
+    }
+}
+
+/// The key of a line of YAML.
+fn key(line: &str) -> Option<&str> {
+    let (key, value) = line.trim().trim_start_matches("- ").split_once(':')?;
+    let is_word = key.chars().all(|letter| letter.is_alphanumeric() || "$_-./'\"".contains(letter));
+    (is_word && (value.is_empty() || value.starts_with(' '))).then_some(key)
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod harness;
+mod mcp;
 mod publish;
 mod serve;
 mod skills;

@@ -1,0 +1,3 @@
+//! What acts, tested against a real catalog and database. Modules mirror those of the crate.
+
+mod skills;
