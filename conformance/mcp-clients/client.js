@@ -1,0 +1,28 @@
+// Drives an official TypeScript client through the plan on standard input, and prints what it saw.
+
+import { json } from "node:stream/consumers";
+
+const { sdk, mode, url, command, calls, prompt } = await json(process.stdin);
+
+const modules = {
+  1: ["sdk/client/index.js", "sdk/client/streamableHttp.js", "sdk/client/stdio.js"],
+  2: ["client", "client/stdio"],
+}[sdk];
+const loaded = await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)));
+const { Client, StreamableHTTPClientTransport, StdioClientTransport } = Object.assign({}, ...loaded);
+
+const client = new Client({ name: "conformance", version: "1" }, { versionNegotiation: { mode } });
+await client.connect(
+  command
+    ? new StdioClientTransport({ command, args: ["mcp", "--server", url] })
+    : new StreamableHTTPClientTransport(new URL(`${url}/mcp`)),
+);
+
+const seen = { version: client.getNegotiatedProtocolVersion?.(), tools: await client.listTools(), calls: [] };
+for (const call of calls) {
+  seen.calls.push(await client.callTool(call));
+}
+seen.prompts = await client.listPrompts();
+seen.prompt = await client.getPrompt(prompt);
+await client.close();
+console.log(JSON.stringify(seen));
