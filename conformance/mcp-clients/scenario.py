@@ -64,5 +64,9 @@ def check(seen: dict[str, Any]) -> None:
 
     [prompt] = seen["prompts"]["prompts"]
     assert (prompt["name"], prompt["title"], prompt["description"]) == ("cafe/order", "Order", "Orders drinks")
-    assert {one["name"]: one["required"] for one in prompt["arguments"]} == {"count": True, "drink": False, "hot": False}
+    assert {one["name"]: one["required"] for one in prompt["arguments"]} == {
+        "count": True,
+        "drink": False,
+        "hot": False,
+    }
     assert seen["prompt"]["messages"][0]["content"]["text"] == "Bring 2 cups of tea."

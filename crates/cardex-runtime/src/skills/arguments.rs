@@ -206,7 +206,7 @@ pub fn reference(text: &str) -> Result<Reference> {
 }
 
 /// The version that `GROUP/ID[@VERSION]` names.
-pub fn version_path(entry: &str) -> Result<VersionPath> {
+pub(super) fn version_path(entry: &str) -> Result<VersionPath> {
     let EntryName { group, artifact, version } = entry.parse()?;
     Ok(VersionPath { group, artifact, version: version.unwrap_or(VersionExpression::LATEST) })
 }

@@ -14,9 +14,8 @@ use super::{Missing, Operation, Request, Skill};
 /// Data with one of these is arguments. Any other data is a document.
 const TELLTALES: [&str; 9] =
     ["operation", "skill", "query", "entry", "content", "olderContent", "newerEntry", "artifactType", "confirm"];
-/// So is data with nothing but these, each of which some document has too.
-const OTHER_ARGUMENTS: [&str; 9] =
-    ["group", "skills", "tags", "capabilities", "inputModes", "outputModes", "offset", "limit", "variables"];
+/// So is data with nothing but these, some of which documents have too.
+const OTHER_ARGUMENTS: &str = "group skills tags capabilities inputModes outputModes offset limit variables level references labels mediaType dryRun";
 
 /// The parts of a message, by kind.
 #[derive(Clone, Debug, Default)]
@@ -43,15 +42,18 @@ impl Request {
     /// `asked` is what the message replies to.
     fn with(mut self, input: Input, asked: &[String]) -> Result<Self> {
         self.skill = self.skill.or(input.skill);
+        let variables: Vec<_> = asked.iter().filter_map(|field| field.strip_prefix("variables.")).collect();
+        let has_variables = |data: &Map<_, _>| variables.iter().any(|name| data.contains_key(*name));
         let mut documents = Vec::new();
         for data in input.data {
             match data {
-                Value::Object(arguments) if are_arguments(&arguments) => self.take_arguments(arguments)?,
+                Value::Object(arguments) if are_arguments(&arguments) && !has_variables(&arguments) => {
+                    self.take_arguments(arguments)?
+                }
                 document => documents.push(document),
             }
         }
         documents.extend(input.files.iter().map(|file| Content::write(&file.bytes).into()));
-        let variables: Vec<_> = asked.iter().filter_map(|field| field.strip_prefix("variables.")).collect();
         if variables.is_empty() {
             let plain = Plain::of(&input.text);
             documents.extend(plain.documents.into_iter().map(Value::from));
@@ -113,7 +115,10 @@ impl Request {
         // `check this against GROUP/ID` is a comparison.
         let checks_against = command.operation == Some(Operation::Validate) && !command.entries.is_empty();
         match (self.operation, if checks_against { Some(Operation::Compare) } else { command.operation }) {
-            (None, verb) => (self.operation, self.unconfirmed) = (verb, verb == Some(Operation::Delete)),
+            (None, verb) => {
+                self.operation = verb;
+                self.unconfirmed = verb == Some(Operation::Delete);
+            }
             (Some(known), Some(verb)) if known != verb => {
                 let (known, verb) = (known.name(), verb.name());
                 return Err(Error::bad_request(format!("this request is to {known}; make a new one to {verb}")));
@@ -130,7 +135,10 @@ impl Request {
             match if older_is_known { "newerEntry" } else { "entry" } {
                 _ if self.arguments.get("entry").is_some_and(|known| known == entry) && !self.may_compare() => {}
                 slot if self.has(slot) || (older_is_known && !self.may_compare()) => return Err(too_many("entries")),
-                slot => drop(self.arguments.insert(slot.into(), entry.into())),
+                slot => {
+                    self.arguments.insert(slot.into(), entry.into());
+                    self.unconfirmed = self.operation == Some(Operation::Delete);
+                }
             }
         }
         Ok(())
@@ -224,7 +232,7 @@ impl Missing {
 
 fn are_arguments(data: &Map<String, Value>) -> bool {
     TELLTALES.iter().any(|name| data.contains_key(*name))
-        || data.keys().all(|name| OTHER_ARGUMENTS.contains(&name.as_str()))
+        || data.keys().all(|name| OTHER_ARGUMENTS.split(' ').any(|known| known == name))
 }
 
 fn too_many(things: &str) -> Error {

@@ -4,49 +4,12 @@ use super::Operation;
 
 /// A verb followed by more words than this is a sentence.
 const COMMAND_WORDS: usize = 12;
-const FILLERS: [&str; 18] = [
-    "please",
-    "this",
-    "the",
-    "it",
-    "me",
-    "of",
-    "for",
-    "with",
-    "against",
-    "and",
-    "to",
-    "as",
-    "in",
-    "following",
-    "schema",
-    "document",
-    "card",
-    "file",
-];
+/// No operation takes this many names or documents, so there is no need to look for more.
+const TOO_MANY: usize = 3;
+const FILLERS: &str = "please this the it me of for with against and to as in following schema document card file";
 /// What Protobuf, GraphQL and Thrift open with.
-const KEYWORDS: [&str; 20] = [
-    "syntax",
-    "package",
-    "import",
-    "option",
-    "message",
-    "enum",
-    "service",
-    "type",
-    "schema",
-    "interface",
-    "union",
-    "input",
-    "scalar",
-    "directive",
-    "extend",
-    "namespace",
-    "include",
-    "struct",
-    "exception",
-    "typedef",
-];
+const KEYWORDS: &str = "syntax package import option message enum service type schema interface union input scalar \
+    directive extend namespace include struct exception typedef";
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Plain<'a> {
@@ -83,7 +46,7 @@ impl<'a> Plain<'a> {
             let (words, rest) = (words.trim(), rest.trim_start());
             if rest.starts_with("```") {
                 // The first line of a fence names its language.
-                let fenced = rest.split("```").skip(1).step_by(2);
+                let fenced = rest.split("```").skip(1).step_by(2).take(TOO_MANY);
                 return Self {
                     words,
                     documents: fenced.map(|block| block.split_once('\n').map_or(block, |(_, code)| code)).collect(),
@@ -108,19 +71,24 @@ impl<'a> Command<'a> {
                 _ if place == COMMAND_WORDS => return None,
                 Some(operation) if leads => command.operation = Some(operation),
                 _ if is_entry(word) => command.entries.push(word),
-                _ if names_group && command.group.is_none() => command.group = Some(word),
                 _ if is_filler(word) => {}
+                _ if names_group && command.group.is_none() => command.group = Some(word),
                 _ => return None,
             }
             previous = word;
         }
-        (command.operation.is_some() || !command.entries.is_empty()).then_some(command)
+        match command.operation {
+            // `Publish this?` is a question.
+            Some(operation) if !operation.only_reads() && words.contains('?') => None,
+            None if command.entries.is_empty() => None,
+            _ => Some(command),
+        }
     }
 }
 
 /// The names in a sentence.
 pub(super) fn entries(words: &str) -> Vec<&str> {
-    tokens(words).filter(|word| is_entry(word)).collect()
+    tokens(words).filter(|word| is_entry(word)).take(TOO_MANY).collect()
 }
 
 pub(super) fn asks_to_compare(words: &str) -> bool {
@@ -150,7 +118,7 @@ fn verb(word: &str) -> Option<Operation> {
 }
 
 fn is_filler(word: &str) -> bool {
-    FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
+    FILLERS.split(' ').any(|filler| filler.eq_ignore_ascii_case(word))
 }
 
 fn is_entry(word: &str) -> bool {
@@ -162,7 +130,8 @@ fn is_entry(word: &str) -> bool {
 fn is_document(text: &str) -> bool {
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let inside = text.get(1..).unwrap_or_default().trim_start();
-    let is_keyword = first.split([' ', '=', '{']).next().is_some_and(|word| KEYWORDS.contains(&word));
+    let is_keyword =
+        first.split([' ', '=', '{']).next().is_some_and(|word| KEYWORDS.split(' ').any(|keyword| keyword == word));
     match text.chars().next() {
         Some('{') => inside.starts_with(['"', '}']) || inside.contains(':'),
         Some('[') => inside.starts_with(['{', '"']),

@@ -16,7 +16,7 @@ pub struct Request {
     pub(super) skill: Option<Skill>,
     pub(super) operation: Option<Operation>,
     pub(super) arguments: Map<String, Value>,
-    /// A delete that was asked for in words, and waits for a yes.
+    /// A delete whose verb or entry came in words, and which waits for a yes.
     pub(super) unconfirmed: bool,
 }
 

@@ -1,11 +1,13 @@
 //! Finds entries by words and filters.
 
 use cardex_catalog::query::{Discovery, Ranked};
-use cardex_catalog::{Catalog, Reader, Result};
+use cardex_catalog::{Catalog, Error, Reader, Result};
 use cardex_formats::KeyKind;
 
 use super::answers::{Found, Hit};
 use super::arguments::{Search, page_size};
+
+const FILTER_LIMIT: usize = 100;
 
 pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> Result<Found> {
     let mut filters = Discovery {
@@ -22,6 +24,9 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
         filters.with.extend(values.iter().flatten().map(|value| (kind, value.as_str())));
     }
     search.capabilities.iter().flatten().for_each(|filter| filters.add_capability(filter));
+    if filters.with.len() + filters.without.len() > FILTER_LIMIT {
+        return Err(Error::bad_request(format!("there are more filters than the limit of {FILTER_LIMIT}")));
+    }
     let ranking = catalog.rank(search.query.as_deref().unwrap_or_default(), reader.candidates(&filters)).await?;
     let page = ranking.page(search.offset.unwrap_or(0), page_size(search.limit, 10));
     Ok(Found { count: ranking.count(), hits: page.into_iter().filter_map(hit).collect() })

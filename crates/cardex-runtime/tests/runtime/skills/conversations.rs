@@ -24,6 +24,7 @@ async fn publish_waits_for_a_document_and_takes_no_other_verb() {
     let document = card("Bot", "1.0.0", &["a"]);
     let missing = lacks(registry.send(text("publish as shop/helper")).await, &["content"]);
     let missing = lacks(registry.reply(missing, text("hold on")).await, &["content"]);
+    let missing = lacks(registry.reply(missing, data(json!({"dryRun": false}))).await, &["content"]);
     refused(registry.reply(missing.clone(), text(&format!("validate {document}"))).await, "this request is to publish");
     assert_eq!(done(registry.reply(missing, data(document)).await).0["entry"], "shop/helper@1.0.0");
 }
@@ -32,9 +33,10 @@ async fn publish_waits_for_a_document_and_takes_no_other_verb() {
 async fn a_delete_in_words_takes_a_yes() {
     let registry = Registry::open().await;
     registry.publish("shop/bot", card("Bot", "1.0.0", &["a"])).await;
+    lacks(registry.send(text("delete shop/bot")).await, &["confirm"]);
     refused(registry.send(text("delete shop/absent")).await, "there is no artifact");
     refused(registry.send(text("delete shop/bot@1.0.0")).await, "only a whole entry");
-    let missing = lacks(registry.send(text("delete")).await, &["entry"]);
+    let missing = lacks(registry.send(data(json!({"operation": "delete"}))).await, &["entry"]);
     let missing = lacks(registry.reply(missing, text("shop/bot")).await, &["confirm"]);
     for no in [text("no"), text("yes, but not now"), data(json!({"confirm": false}))] {
         refused(registry.reply(missing.clone(), no).await, "nothing was changed");

@@ -77,6 +77,7 @@ async fn bad_arguments_are_named() {
     for (arguments, cause) in [
         (json!({"query": "a", "limt": 3}), "unknown field `limt`"),
         (json!({"query": "a", "limit": "many"}), "limit: invalid type"),
+        (json!({"tags": vec!["a"; 101]}), "the limit of 100"),
         (json!({"artifactType": "CAKE"}), "the types are"),
         (json!({"content": "data:;base64,!"}), "not valid base64"),
         (json!({"operation": "publish", "content": "{}", "entry": "a/b", "group": "c"}), "not both"),

@@ -57,6 +57,7 @@ fn a_pasted_document_is_validated() {
     }
     means(text(&format!("validate schema {JSON}")), "validate", json!({"content": JSON}));
     means(text(&format!("publish this if it is valid {JSON}")), "validate", json!({"content": JSON}));
+    means(text(&format!("Publish this? {JSON}")), "validate", json!({"content": JSON}));
     let opens_with_a_verb = "publish:\n  operationId: send\n";
     means(text(opens_with_a_verb), "validate", json!({"content": opens_with_a_verb}));
     let card = cardex_testkit::cards::card("A", "1", &["a"]);
