@@ -7,12 +7,16 @@ use cardex_runtime::Stop;
 use cardex_runtime::outbound::Outbound;
 
 use crate::Settings;
+use crate::audit::Recorder;
+use crate::auth::{Auth, Mechanism};
 use crate::http::{Budgets, Metrics, RouteInfo, Routes};
 
 pub struct App {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) settings: Settings,
     pub outbound: Outbound,
+    pub(crate) auth: Auth,
+    pub(crate) audit: Recorder,
     pub(crate) routes: Routes,
     pub(crate) metrics: Metrics,
     pub(crate) budgets: Budgets,
@@ -21,17 +25,32 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(catalog: Arc<Catalog>, settings: Settings) -> Result<Self> {
+    pub fn new(catalog: Arc<Catalog>, mut settings: Settings) -> Result<Self> {
+        // Beyond loopback, running open has to be asked for.
+        settings.auth.api_keys |=
+            !(settings.server.listen.ip().is_loopback() || settings.server.open || settings.auth.is_on());
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
         Ok(Self {
             routes: crate::routes(&settings),
             metrics: Metrics::new(),
             budgets: Budgets::new(&settings.overload),
             stop: Stop::default(),
+            auth: Auth::new(&settings)?,
+            audit: Recorder::default(),
             outbound,
             catalog,
             settings,
         })
+    }
+
+    /// A new admin key, where nobody could sign in otherwise. Only the first start gets one.
+    pub async fn first_key(&self) -> Result<Option<String>> {
+        let auth = &self.settings.auth;
+        if auth.mechanisms() == [Mechanism::ApiKey] && auth.admin_key.is_none() {
+            self.catalog.create_first_key().await
+        } else {
+            Ok(None)
+        }
     }
 
     /// Everything that it serves.

@@ -7,7 +7,9 @@ use tokio::task::JoinSet;
 use crate::App;
 
 /// Each task must end once `app.stop` is requested. A shutdown waits for it, up to `server.shutdown_seconds`.
-pub(crate) fn start(_app: &Arc<App>) -> JoinSet<()> {
+pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     // One `tasks.spawn(…)` for each feature.
-    JoinSet::new()
+    let mut tasks = JoinSet::new();
+    tasks.spawn(crate::audit::keep(app.clone()));
+    tasks
 }

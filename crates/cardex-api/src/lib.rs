@@ -4,6 +4,7 @@ mod agent;
 mod apicurio;
 mod app;
 mod ard;
+mod audit;
 mod auth;
 mod background;
 mod http;
@@ -17,7 +18,8 @@ mod skills_index;
 
 pub use app::App;
 pub use ard::ArdSettings;
-pub use auth::AuthSettings;
+pub use audit::AuditSettings;
+pub use auth::{AuthSettings, hash_password};
 pub use http::{Access, RouteInfo, Server};
 pub use settings::{AgentSettings, ApicurioSettings, ServerSettings, Settings};
 
@@ -25,6 +27,7 @@ pub use settings::{AgentSettings, ApicurioSettings, ServerSettings, Settings};
 fn routes(settings: &Settings) -> http::Routes {
     let mut routes = http::Routes::default();
     operations::routes(&mut routes);
+    auth::routes(&mut routes, settings);
     agent::routes(&mut routes, settings);
     apicurio::routes(&mut routes, settings);
     ard::routes(&mut routes, settings);

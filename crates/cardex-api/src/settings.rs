@@ -13,6 +13,7 @@ pub struct Settings {
     pub overload: crate::http::OverloadSettings,
     pub replicas: crate::http::ReplicaSettings,
     pub auth: crate::AuthSettings,
+    pub audit: crate::AuditSettings,
     pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub agent: AgentSettings,
     pub ard: crate::ArdSettings,
@@ -30,6 +31,12 @@ pub struct ServerSettings {
     pub open: bool,
     /// The addresses whose `X-Forwarded-*` headers are believed.
     pub trusted_proxies: Vec<IpNet>,
+    /// The sites, such as `https://portal.example.com`, whose pages may use the API.
+    pub cors_origins: Vec<Url>,
+    /// A PEM file with the certificate chain. It switches TLS on.
+    pub tls_certificate: Option<std::path::PathBuf>,
+    /// A PEM file with its key, unless that is in the same file.
+    pub tls_key: Option<std::path::PathBuf>,
     /// Logs every request. Otherwise only changes and failures of the server are logged.
     pub log_requests: bool,
     /// How long a shutdown waits for requests in progress.
@@ -66,6 +73,12 @@ pub struct ApicurioSettings {
     pub legacy_error_codes: bool,
 }
 
+impl ServerSettings {
+    pub fn scheme(&self) -> &'static str {
+        if self.tls_certificate.is_some() { "https" } else { "http" }
+    }
+}
+
 impl Default for ServerSettings {
     fn default() -> Self {
         Self {
@@ -73,6 +86,9 @@ impl Default for ServerSettings {
             public_url: None,
             open: false,
             trusted_proxies: ["127.0.0.0/8", "::1/128"].map(|range| range.parse().expect("a valid range")).into(),
+            cors_origins: Vec::new(),
+            tls_certificate: None,
+            tls_key: None,
             log_requests: false,
             shutdown_seconds: 25,
         }

@@ -41,6 +41,10 @@ pub enum ErrorKind {
     ReadOnly,
     Unauthenticated,
     Forbidden,
+    /// The caller has to wait this long.
+    RateLimited {
+        seconds: u32,
+    },
     /// Trying again later may work.
     Unavailable,
     Internal,
@@ -59,6 +63,7 @@ pub enum Thing {
     Content,
     Comment,
     RoleMapping,
+    ConfigProperty,
     Other,
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It keeps opaque records, content by digest, and an ordered log of changes. Every call blocks.
 
+mod audit;
 mod connection;
 mod copy;
 mod database;
@@ -13,11 +14,13 @@ pub mod pem;
 mod postgres;
 mod records;
 mod retention;
+mod sessions;
 mod sqlite;
 mod store;
 mod transaction;
 mod webhooks;
 
+pub use audit::{AuditFilter, AuditRecord};
 pub use copy::Copied;
 pub use error::{Error, Result};
 pub use leases::Lease;

@@ -21,6 +21,7 @@ pub(crate) const CATALOG: &[Schema] =
 /// State that changes often. On SQLite it has a file of its own, so that it never holds up the catalog.
 pub(crate) const ACTIVITY: &[Schema] = &[
     // One schema for each feature.
+    Schema { name: "access", steps: &[include_str!("../migrations/access/0001.sql")] },
     Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
     Schema { name: "webhooks", steps: &[include_str!("../migrations/webhooks/0001.sql")] },
 ];

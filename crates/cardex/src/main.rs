@@ -4,6 +4,7 @@ mod client;
 mod commands;
 mod documents;
 mod logging;
+mod moments;
 mod output;
 mod settings;
 mod skill_folder;

@@ -60,6 +60,7 @@ fn exception(kind: ErrorKind) -> String {
         LimitExceeded | TooLarge => "LimitExceeded",
         ReadOnly => "ReadOnlyStorage",
         Unauthenticated => "Unauthorized",
+        RateLimited { .. } => "TooManyRequests",
         Forbidden => "Forbidden",
         Unavailable | Stale => "ServiceUnavailable",
         Internal => "InternalServerError",
@@ -76,6 +77,7 @@ fn noun(thing: Thing) -> &'static str {
         Thing::Rule => "Rule",
         Thing::Content => "Content",
         Thing::RoleMapping => "RoleMapping",
+        Thing::ConfigProperty => "ConfigProperty",
         Thing::Comment => "Comment",
         Thing::ArtifactType | Thing::Other => "",
     }

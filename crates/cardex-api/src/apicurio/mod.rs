@@ -1,5 +1,6 @@
 //! Apicurio Registry's v3 API and its well-known routes.
 
+mod admin_access;
 mod agents;
 mod artifacts;
 mod branches;
@@ -32,6 +33,7 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
     rules::routes(face);
     search::routes(face);
     system::routes(face);
+    admin_access::routes(face);
 
     // The SDKs look for the well-known routes under the API's base, without the dot.
     for base in ["/.well-known", "/apis/registry/v3/well-known"] {

@@ -233,6 +233,50 @@ impl AuthSettings {
         !self.mechanisms().is_empty()
     }
 
+    /// Refuses what would sign nobody in, or everybody.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let require = |holds: bool, what: &str| if holds { Ok(()) } else { Err(what.to_owned()) };
+        let oidc = &self.oidc;
+        require(
+            self.admin_key.as_ref().is_none_or(|key| !key.trim().is_empty() && key.is_ascii()),
+            "auth.admin_key is ASCII, and not blank",
+        )?;
+        require(!oidc.enabled || oidc.url.is_some(), "auth.oidc.enabled needs auth.oidc.url")?;
+        let has_audience = oidc.client_id.is_some() || !oidc.audiences.is_empty();
+        require(!oidc.enabled || has_audience, "auth.oidc.enabled needs auth.oidc.client_id or auth.oidc.audiences")?;
+        require(oidc.key_cache_seconds > 0, "auth.oidc.key_cache_seconds is at least 1")?;
+        require(
+            !oidc.login || (oidc.enabled && oidc.client_id.is_some()),
+            "auth.oidc.login needs auth.oidc.enabled and auth.oidc.client_id",
+        )?;
+        require(!self.client_credentials.enabled || oidc.enabled, "auth.client_credentials needs auth.oidc.enabled")?;
+        let has_users = !self.users.is_empty();
+        require(!self.form || has_users, "auth.form needs auth.users")?;
+        require(!self.basic || has_users || self.client_credentials.enabled, "auth.basic needs auth.users")?;
+        for header in [
+            &self.proxy.user_header,
+            &self.proxy.email_header,
+            &self.proxy.groups_header,
+            &self.roles.header,
+            &self.session.cookie,
+        ] {
+            require(
+                header.parse::<http::HeaderName>().is_ok(),
+                &format!("'{header}' in [auth] cannot name a header or a cookie"),
+            )?;
+        }
+        for (key, issuer) in &self.issuers {
+            // Anyone with an account at a shared issuer gets its tokens, for any audience that they like.
+            let is_complete = issuer.url.is_some() && !issuer.audiences.is_empty() && !issuer.claims.is_empty();
+            require(
+                is_complete,
+                &format!("auth.issuers.{key} needs url, audiences, and claims that say whose tokens count"),
+            )?;
+            require(!key.contains(':'), &format!("the key of auth.issuers.{key} cannot hold a colon"))?;
+        }
+        Ok(())
+    }
+
     /// The OIDC issuers whose tokens are accepted, the users' own first.
     pub fn issuer_urls(&self) -> Vec<&str> {
         let main = self.oidc.issuer.as_deref().or(self.oidc.url.as_ref().map(without_slash));

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use cardex_catalog::{Action, Caller, Error, ErrorKind, Resource, Result, Thing};
+use cardex_catalog::{Error, ErrorKind, Result, Thing};
 use futures_util::FutureExt;
 use http::header::{ALLOW, HeaderName, RETRY_AFTER};
 use http::request::Parts;
@@ -15,7 +15,7 @@ use hyper::body::Incoming;
 
 use super::body::RequestBody;
 use super::routes::Route;
-use super::{Access, Call, Response, any_origin, freshness, origin};
+use super::{Access, Call, Response, any_origin, cors, freshness, origin};
 use crate::App;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -32,7 +32,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
         app: &app,
         head: &head,
         peer,
-        caller: Caller::UNRESTRICTED,
+        caller: app.auth.stranger(),
         view: app.catalog.view(),
         body: &body,
         params,
@@ -41,6 +41,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     let outcome = match (origin::refuse_foreign(&head, &app.settings.server, any_origin), route) {
         (Err(refusal), _) => Err(refusal),
         (Ok(()), Some(route)) => run(route, &mut call, started).await,
+        (Ok(()), None) if let Some(response) = cors::preflight(&head, &app.settings.server) => Ok(response),
         (Ok(()), None) if routes.is_empty() => Err(Error::not_found(Thing::Other, "such route")),
         (Ok(()), None) => Err(Error::new(ErrorKind::MethodNotAllowed, format!("this route takes {}", methods(routes)))),
     };
@@ -49,6 +50,9 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
         Err(error) => (refuse(&app, &head, route.or(routes.first()), routes, &error), Some(error)),
     };
 
+    cors::add_headers(&head, &app.settings.server, &mut response);
+    app.auth.challenge(&mut response);
+    app.audit.observe(&call, route.map(|route| route.info.access), response.status());
     if any_origin {
         any_origin::allow(&mut response);
     }
@@ -72,11 +76,7 @@ async fn run(route: &Route, call: &mut Call<'_>, now: Instant) -> Result<Respons
     if in_progress.is_some() {
         freshness::ensure(call, now).await?;
     }
-    match route.info.access {
-        Access::Open | Access::Visible => {}
-        Access::Read | Access::Write => call.reader().require(Action::Read, Resource::Registry)?,
-        Access::Admin => call.reader().require(Action::Administer, Resource::Registry)?,
-    }
+    call.app.auth.admit(call, route.info.access).await?;
     if route.any_origin {
         any_origin::demote_foreign(call);
     }
@@ -100,6 +100,7 @@ fn refuse(app: &App, head: &Parts, nearest: Option<&Route>, routes: &[Route], er
     let mut response = render(error, &app.settings);
     let header = match error.kind {
         ErrorKind::MethodNotAllowed => methods(routes).try_into().ok().map(|methods| (ALLOW, methods)),
+        ErrorKind::RateLimited { seconds } => Some((RETRY_AFTER, seconds.into())),
         ErrorKind::Unavailable => Some((RETRY_AFTER, HeaderValue::from_static("1"))),
         _ => None,
     };

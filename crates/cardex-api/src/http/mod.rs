@@ -3,6 +3,7 @@
 mod any_origin;
 mod body;
 mod call;
+mod cors;
 mod detached;
 mod dispatch;
 mod freshness;
@@ -14,6 +15,7 @@ mod query;
 pub(crate) mod reply;
 mod routes;
 mod server;
+mod tls;
 
 pub(crate) use call::Call;
 pub(crate) use detached::Detached;

@@ -1,13 +1,13 @@
 //! Where a request was sent, and whether a web page that is not ours sent it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use cardex_catalog::{Error, ErrorKind, Result};
 use http::header::{HOST, ORIGIN};
 use http::request::Parts;
 use http::uri::Authority;
 
-use super::Call;
+use super::{Call, cors};
 use crate::ServerSettings;
 
 /// Any page in the user's browser can reach a local server: directly, which shows in `Origin`,
@@ -27,14 +27,23 @@ pub(super) fn refuse_foreign(head: &Parts, settings: &ServerSettings, any_origin
 }
 
 pub(super) fn refuse_foreign_origin(head: &Parts, settings: &ServerSettings) -> Result<()> {
-    let Some(origin) = head.headers.get(ORIGIN) else { return Ok(()) };
-    let (public, authority) = (settings.public_url.as_ref(), authority(head).unwrap_or("localhost"));
-    let origin = origin.to_str().unwrap_or_default();
-    let same = origin.split_once("://").is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(authority));
-    if same || public.is_some_and(|url| url.origin().ascii_serialization() == origin) {
+    if !head.headers.contains_key(ORIGIN)
+        || is_own_page(head, settings)
+        || cors::allowed_origin(head, settings).is_some()
+    {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::Forbidden, "the Origin header names another site, whose pages may not use this server"))
+    Err(Error::new(
+        ErrorKind::Forbidden,
+        "the Origin header names another site, which server.cors_origins does not list",
+    ))
+}
+
+fn is_own_page(head: &Parts, settings: &ServerSettings) -> bool {
+    let origin = head.headers.get(ORIGIN).and_then(|origin| origin.to_str().ok()).unwrap_or_default();
+    let authority = authority(head).unwrap_or("localhost");
+    origin.split_once("://").is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(authority))
+        || settings.public_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
 }
 
 impl Call<'_> {
@@ -44,7 +53,7 @@ impl Call<'_> {
         if let Some(public) = &settings.public_url {
             return public.as_str().trim_end_matches('/').to_owned();
         }
-        let secure = self.forwarded("x-forwarded-proto").is_some_and(|scheme| scheme.eq_ignore_ascii_case("https"));
+        let secure = self.forwarded("x-forwarded-proto").unwrap_or(settings.scheme()).eq_ignore_ascii_case("https");
         let (scheme, usual_port) = if secure { ("https", ":443") } else { ("http", ":80") };
         let named = [self.forwarded("x-forwarded-host"), authority(self.head)].into_iter().flatten();
         match named.into_iter().find(|authority| !authority.contains('@') && authority.parse::<Authority>().is_ok()) {
@@ -53,8 +62,38 @@ impl Call<'_> {
         }
     }
 
+    pub fn is_from_own_page(&self) -> bool {
+        is_own_page(self.head, &self.app.settings.server)
+    }
+
     pub fn is_from_trusted_proxy(&self) -> bool {
-        self.app.settings.server.trusted_proxies.iter().any(|range| range.contains(&self.peer))
+        self.is_trusted(self.peer)
+    }
+
+    /// The nearest hop that is no listed proxy. What stands before it in `X-Forwarded-For` is the client's own word.
+    pub fn client_address(&self) -> IpAddr {
+        let lists = self.head.headers.get_all("x-forwarded-for").iter().rev();
+        let hops = lists.flat_map(|list| list.to_str().unwrap_or_default().rsplit(',')).map(str::trim);
+        let mut hops = hops.map_while(|hop| hop.parse().or_else(|_| hop.parse().map(|hop: SocketAddr| hop.ip())).ok());
+        let mut address = self.peer;
+        while self.is_trusted(address)
+            && let Some(hop) = hops.next()
+        {
+            address = IpAddr::to_canonical(&hop);
+        }
+        address
+    }
+
+    /// What limits are counted by: the client's address, or in IPv6 its /64, since one host may have all of that.
+    pub fn client(&self) -> IpAddr {
+        match self.client_address() {
+            IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+            address => address,
+        }
+    }
+
+    fn is_trusted(&self, address: IpAddr) -> bool {
+        self.app.settings.server.trusted_proxies.iter().any(|range| range.contains(&address))
     }
 
     /// The first value of a proxy's header, if a listed proxy sent it.

@@ -61,6 +61,7 @@ pub(crate) fn status(kind: ErrorKind) -> StatusCode {
     match kind {
         BadRequest | MissingParameter | Invalid(_) | RuleViolation => StatusCode::BAD_REQUEST,
         Unauthenticated => StatusCode::UNAUTHORIZED,
+        RateLimited { .. } => StatusCode::TOO_MANY_REQUESTS,
         Forbidden => StatusCode::FORBIDDEN,
         NotFound(_) => StatusCode::NOT_FOUND,
         MethodNotAllowed | SwitchedOff => StatusCode::METHOD_NOT_ALLOWED,

@@ -17,6 +17,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use super::impatient::Impatient;
+use super::tls::{Tls, Wire};
 use super::{OverloadSettings, dispatch, overload};
 use crate::{App, ServerSettings};
 
@@ -30,19 +31,16 @@ const TURN_AWAY_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Server {
     listener: TcpListener,
+    tls: Option<Arc<Tls>>,
 }
 
 impl Server {
     pub async fn bind(settings: &ServerSettings) -> io::Result<Self> {
+        super::cors::check(settings)?;
         let address = settings.listen;
-        if !address.ip().is_loopback() && !settings.open {
-            return Err(io::Error::other(format!(
-                "listening on {address} would make anyone who can reach it an admin; \
-                 listen on 127.0.0.1, or set server.open (CARDEX_SERVER_OPEN=true) if that is what you want"
-            )));
-        }
         let listener = TcpListener::bind(address).await;
         Ok(Self {
+            tls: Tls::new(settings)?,
             listener: listener
                 .map_err(|error| io::Error::new(error.kind(), format!("cannot listen on {address}: {error}")))?,
         })
@@ -104,6 +102,7 @@ impl Server {
             };
             // It fails only for a connection that is gone already.
             drop(stream.set_nodelay(true));
+            let stream = Wire::new(stream, self.tls.as_ref());
             let stream = TokioIo::new(Impatient::new(stream, Duration::from_secs(limits.slow_client_seconds)));
             let served_by = match app {
                 None => Err(Error::new(ErrorKind::Unavailable, "the catalog is still loading")),

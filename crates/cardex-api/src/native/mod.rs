@@ -1,5 +1,7 @@
 //! Cardex's own API, for what no other contract covers. The public types are its bodies, which the CLI shares.
 
+pub mod access;
+pub mod audit;
 pub mod changes;
 pub mod entries;
 mod openapi;
@@ -28,6 +30,8 @@ pub struct ProblemDetails {
 
 pub(crate) fn routes(routes: &mut Routes) {
     let mut api = Api::new(routes.face(BASE, reply::problem));
+    access::routes(&mut api);
+    audit::routes(&mut api);
     changes::routes(&mut api);
     entries::routes(&mut api);
     search::routes(&mut api);

@@ -82,6 +82,12 @@ impl Operation<'_> {
         self
     }
 
+    pub fn takes<T: JsonSchema>(self) -> Self {
+        let content = json!({reply::JSON: {"schema": self.schemas.subschema_for::<T>()}});
+        self.json["requestBody"] = json!({"required": true, "content": content});
+        self
+    }
+
     pub fn returns<T: JsonSchema>(self) {
         let content = json!({reply::JSON: {"schema": self.schemas.subschema_for::<T>()}});
         self.json["responses"]["200"] = json!({"description": "Done", "content": content});

@@ -6,15 +6,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::check_name;
+use super::{Difference, check_name};
 use crate::change::Change;
-use crate::records::{Metadata, Row};
+use crate::records::Row;
 use crate::*;
 
 const GRANT_LIMIT: usize = 1000;
 
 /// All the grants of one group.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Grants {
     pub users: BTreeMap<String, Role>,
@@ -75,57 +75,37 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Catalog {
-    /// Replaces a group's grants, and returns whether that changes anything.
-    /// A missing group is created, or else whoever came first would own it.
-    pub async fn set_grants(&self, caller: &Caller, group: GroupId, grants: Grants, dry_run: bool) -> Result<bool> {
-        if grants.users.len() + grants.teams.len() > GRANT_LIMIT {
+impl Grants {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.users.len() + self.teams.len() > GRANT_LIMIT {
             let message = format!("a group takes at most {GRANT_LIMIT} grants; grant to a team instead");
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
-        grants.users.keys().chain(grants.teams.keys()).try_for_each(|name| check_name(name))?;
-        let decide = move |change: &mut Change| {
-            let is_new = !group.is_default() && change.view.group(&group).is_none();
-            if is_new {
-                change.reader().require(Action::Write, Resource::Group(&group))?;
-                let group = change.new_group(group.clone(), Metadata::default());
-                change.put_group(group);
-            } else {
-                change.reader().require(Action::Administer, Resource::Group(&group))?;
-            }
-            let changes = change.set_grants(&group, &grants);
-            change.log("grants.set", &group);
-            change.log_detail(changes.join(" "));
-            Ok(is_new || !changes.is_empty())
-        };
-        // Access can be taken away even while the catalog is read-only.
-        match dry_run {
-            true => self.write_unless(true, caller, decide).await,
-            false => self.administer(caller, decide).await,
-        }
+        self.users.keys().chain(self.teams.keys()).try_for_each(|name| check_name(name))
     }
 }
 
 impl Change<'_> {
-    /// Returns what changes, as `user:alice=developer` or `team:ops=none`.
-    pub(crate) fn set_grants(&mut self, group: &GroupId, grants: &Grants) -> Vec<String> {
+    /// Replaces a group's grants.
+    pub(crate) fn set_grants(&mut self, group: &GroupId, grants: &Grants) -> Vec<Difference> {
         let users = self.set_holders::<UserGrants>("user", group, &grants.users);
         [users, self.set_holders::<TeamGrants>("team", group, &grants.teams)].concat()
     }
 
-    fn set_holders<T: Holder>(&mut self, kind: &str, group: &GroupId, new: &BTreeMap<String, Role>) -> Vec<String> {
+    fn set_holders<T: Holder>(&mut self, kind: &str, group: &GroupId, new: &BTreeMap<String, Role>) -> Vec<Difference> {
         let old = holders::<T>(self.view, group);
-        let changed: BTreeSet<_> =
-            old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+        let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
         let set = |name: &String| {
+            let [before, role] = [&old, new].map(|roles| roles.get(name).copied());
+            let difference =
+                Difference::of(Some(group), format!("{kind}:{name}"), before.map(Role::name), role.map(Role::name))?;
             let mut held = self.view.row::<T>(name).map(|row| row.held().clone()).unwrap_or_default();
-            let role = new.get(name).copied();
             held.remove(group);
             held.extend(role.map(|role| (group.clone(), role)));
             self.set_row(name, (!held.is_empty()).then(|| T::new(held)));
-            format!("{kind}:{name}={}", role.map_or("none", Role::name))
+            Some(difference)
         };
-        changed.into_iter().map(set).collect()
+        names.into_iter().filter_map(set).collect()
     }
 }
 

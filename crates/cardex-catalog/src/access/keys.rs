@@ -77,18 +77,19 @@ impl Catalog {
         .await
     }
 
-    pub async fn revoke_key(&self, caller: &Caller, id: String) -> Result<()> {
+    pub async fn revoke_key(&self, caller: &Caller, id: String) -> Result<ApiKey> {
         self.administer(caller, move |change| {
             change.reader().require(Action::Administer, Resource::Registry)?;
             // The id is not repeated, since a whole key is easily given in its place.
             let key =
                 change.view.row::<ApiKey>(&id).ok_or_else(|| Error::not_found(Thing::Other, "key with that id"))?;
+            let revoked = ApiKey { revoked_on: key.revoked_on.or(Some(change.now)), ..key.clone() };
             if key.revoked_on.is_none() {
                 change.log("key.revoke", &id);
                 change.log_detail(&key.name);
-                change.set_row(id, Some(ApiKey { revoked_on: Some(change.now), ..key.clone() }));
+                change.set_row(id, Some(revoked.clone()));
             }
-            Ok(())
+            Ok(revoked)
         })
         .await
     }

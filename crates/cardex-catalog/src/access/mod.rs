@@ -1,6 +1,7 @@
 //! Who may do what. Every face, list and count asks here.
 
 mod caller;
+mod declaration;
 mod grants;
 mod keys;
 mod mappings;
@@ -8,6 +9,7 @@ mod standing;
 mod visibility;
 
 pub use caller::{Caller, Identity, Role};
+pub use declaration::{Declaration, DeclaredGroup, Difference};
 pub use grants::Grants;
 pub(crate) use grants::{TeamGrants, UserGrants};
 pub use keys::{ApiKey, KEY_PREFIX, NewKey};
@@ -185,8 +187,8 @@ fn both(these: &IdSet, those: &IdSet) -> IdSet {
     IdSet::intersection(&mut [these, those], &[])
 }
 
-/// The name of a user, a team or a key, as an admin gives it.
-fn check_name(name: &str) -> Result<()> {
+/// The name of a user, a team or a key.
+pub fn check_name(name: &str) -> Result<()> {
     if name.is_empty() || name.len() > 512 || name.trim() != name || name.contains(char::is_control) {
         return Err(Error::bad_request("a name takes 1 to 512 bytes, with no control character or space at an end"));
     }

@@ -5,6 +5,7 @@ mod branches;
 mod groups;
 mod new_version;
 mod publish;
+mod purge;
 mod redescribe;
 mod rules;
 mod versions;

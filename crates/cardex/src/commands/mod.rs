@@ -1,12 +1,16 @@
 //! The list of commands. Each has a module of its own.
 
+mod apply;
+mod audit;
 mod check;
 mod delete;
 mod diff;
 mod get;
+mod keys;
 mod mcp;
 mod publish;
 mod pull;
+mod purge;
 mod search;
 mod serve;
 mod versions;
@@ -43,6 +47,10 @@ commands! {
     Diff(diff::Diff),
     Check(check::Check),
     Delete(delete::Delete),
+    Purge(purge::Purge),
+    Keys(keys::Keys),
+    Apply(apply::Apply),
+    Audit(audit::Audit),
     Mcp(mcp::Mcp),
 }
 

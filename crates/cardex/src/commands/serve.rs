@@ -65,10 +65,15 @@ async fn serve(settings: Settings) -> Result<()> {
     };
     let catalog = Arc::new(server.while_loading(&settings.faces.overload, loading).await?);
     let (address, stop) = (server.address()?, stop_signal()?);
-    tracing::info!(%address, revision = catalog.revision(), "ready");
+    let (scheme, revision) = (settings.faces.server.scheme(), catalog.revision());
+    let app = Arc::new(App::new(catalog, settings.faces)?);
+    if let Some(key) = app.first_key().await? {
+        output::line(format_args!("API keys are on. This is the admin's key, which is not shown again: {key}"))?;
+    }
+    tracing::info!(%address, revision, "ready");
     // A server does not stop because nobody reads its greeting.
-    drop(output::line(format_args!("Cardex is listening on http://{address}")));
-    server.serve(Arc::new(App::new(catalog, settings.faces)?), stop).await;
+    drop(output::line(format_args!("Cardex is listening on {scheme}://{address}")));
+    server.serve(app, stop).await;
     Ok(())
 }
 

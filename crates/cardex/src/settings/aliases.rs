@@ -64,7 +64,7 @@ pub fn set(tree: &mut Tree, name: &str, value: &str) -> Result<bool> {
     } else if is("quarkus.http.host") {
         let host = value.trim().replace("localhost", "127.0.0.1").parse().context("it is an IP address")?;
         edit_listen(tree, |address| address.set_ip(host))?;
-    } else {
+    } else if !super::auth_aliases::set(tree, name, value)? {
         return Ok(NEEDLESS.iter().any(|property| is(property)));
     }
     Ok(true)

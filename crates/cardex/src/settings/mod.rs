@@ -1,6 +1,7 @@
 //! The server's settings: defaults, then a file, then variables, then flags.
 
 mod aliases;
+mod auth_aliases;
 mod sources;
 mod tree;
 

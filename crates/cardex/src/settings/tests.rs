@@ -50,7 +50,7 @@ fn variables_take_the_kind_of_their_setting() {
 #[test]
 fn every_alias_leads_to_a_setting() {
     let tree = Tree::of_defaults();
-    for (property, key) in aliases::ALIASES {
+    for (property, key) in aliases::ALIASES.iter().chain(auth_aliases::ALIASES) {
         assert!(tree.get(key).is_some() || tree.is_open_table(key.rsplit_once('.').unwrap().0), "{property}");
     }
 }
