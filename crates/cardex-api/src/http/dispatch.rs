@@ -51,6 +51,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     };
 
     cors::add_headers(&head, &app.settings.server, &mut response);
+    crate::mcp::challenge(&call, &mut response);
     app.auth.challenge(&mut response);
     app.audit.observe(&call, route.map(|route| route.info.access), response.status());
     if any_origin {

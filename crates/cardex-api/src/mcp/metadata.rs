@@ -1,6 +1,8 @@
 //! What the server says of itself: on connecting, in its server card, and to clients that have to sign in.
 
 use cardex_catalog::Result;
+use http::StatusCode;
+use http::header::WWW_AUTHENTICATE;
 use serde_json::{Value, json};
 
 use super::PATH;
@@ -48,6 +50,18 @@ pub(super) async fn server_card(call: &Call<'_>) -> Result<Response> {
         "version": env!("CARGO_PKG_VERSION"),
         "remotes": [{"type": "streamable-http", "url": url, "supportedProtocolVersions": VERSIONS}],
     }))
+}
+
+/// Points a 401 at the metadata. The dispatcher calls it, since a bad token is refused before any handler runs.
+pub(crate) fn challenge(call: &Call, response: &mut Response) {
+    if response.status() == StatusCode::UNAUTHORIZED
+        && call.app.settings.auth.oidc.enabled
+        && call.head.uri.path().trim_end_matches('/') == PATH
+    {
+        let value =
+            format!(r#"Bearer realm="cardex", resource_metadata="{}{PROTECTED_RESOURCE}{PATH}""#, call.base_url());
+        response.headers_mut().extend(value.try_into().ok().map(|value| (WWW_AUTHENTICATE, value)));
+    }
 }
 
 pub(super) async fn protected_endpoint(call: &Call<'_>) -> Result<Response> {

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 pub use self::fault::{Code, Fault};
 use self::generation::Generation;
 pub use self::generation::routing_headers;
+pub(crate) use self::metadata::challenge;
 use crate::Settings;
 use crate::http::{Access, Call, Response, Routes, reply};
 

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
 
 use super::{Named, starts_sign_in};
-use crate::http::Call;
+use crate::http::{Call, reply};
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     vec![
@@ -80,6 +80,10 @@ pub(super) async fn call(call: &Call<'_>, params: Value) -> Result<Value> {
             Ok(result)
         }
         Err(error) if starts_sign_in(call, &error) => Err(error),
-        Err(error) => Ok(result(refusal_text(&error), true)),
+        Err(error) => {
+            // The reply is a 200, so the dispatcher cannot tell that a right was missing.
+            call.app.audit.observe(call, None, reply::status(error.kind));
+            Ok(result(refusal_text(&error), true))
+        }
     }
 }

@@ -138,3 +138,25 @@ async fn a_prompt_takes_its_arguments_as_text() {
         assert!(error["code"] == -32602 && error["message"].as_str().unwrap().contains(cause), "{error}");
     }
 }
+
+#[tokio::test]
+async fn without_a_key_only_what_is_public_shows() {
+    let key = "an-admin-key-that-is-long-enough";
+    let registry = Registry::with(json!({"auth": {"admin_key": key}})).await;
+    let publish = |visibility: &str| {
+        let labels = json!({"apicurio.agent.visibility": visibility});
+        json!({"name": "publish", "arguments": {"content": template(visibility), "labels": labels}})
+    };
+    for visibility in ["public", "private"] {
+        let message = request("tools/call", publish(visibility));
+        assert_eq!(Reply::to(post(&registry, &message, &[]).bearer_auth(key)).await.ok()["result"]["isError"], false);
+    }
+    let prompts = ask(&registry, "prompts/list", json!({})).await;
+    assert_eq!(each(&prompts["result"]["prompts"], "name"), ["default/public"]);
+    let get = async |name| ask(&registry, "prompts/get", json!({"name": name, "arguments": {"n": "1"}})).await;
+    assert!(get("default/public").await["result"].is_object());
+    assert_eq!(get("default/private").await, get("default/absent").await);
+    let refused = ask(&registry, "tools/call", publish("entitled")).await;
+    assert_eq!(each(&refused["result"]["content"], "text"), ["this takes a sign-in"]);
+    registry.get("/.well-known/oauth-protected-resource/mcp").await.expect(404);
+}
