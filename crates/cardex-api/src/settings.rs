@@ -66,9 +66,11 @@ pub struct AgentSettings {
     pub advertise_api_key: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ApicurioSettings {
+    /// Serves `/.well-known/mcp-tools`.
+    pub mcp_tools: bool,
     /// A rule violation is 409, as in Apicurio 2, and not 400.
     pub legacy_error_codes: bool,
 }
@@ -76,6 +78,12 @@ pub struct ApicurioSettings {
 impl ServerSettings {
     pub fn scheme(&self) -> &'static str {
         if self.tls_certificate.is_some() { "https" } else { "http" }
+    }
+}
+
+impl Default for ApicurioSettings {
+    fn default() -> Self {
+        Self { mcp_tools: true, legacy_error_codes: false }
     }
 }
 

@@ -110,6 +110,16 @@ impl From<cardex_formats::UnknownArtifactType> for Error {
     }
 }
 
+impl From<cardex_formats::Unreadable> for Error {
+    fn from(error: cardex_formats::Unreadable) -> Self {
+        let invalid = Self::new(ErrorKind::Invalid(Thing::Content), error.to_string());
+        match error {
+            cardex_formats::Unreadable::Syntax(problem) => invalid.with_problems(vec![problem]),
+            cardex_formats::Unreadable::Limit(_) => invalid,
+        }
+    }
+}
+
 impl From<tokio::task::JoinError> for Error {
     fn from(error: tokio::task::JoinError) -> Self {
         Self::internal(error)

@@ -20,7 +20,7 @@ mod naming;
 pub mod query;
 mod reader;
 pub mod records;
-mod references;
+pub mod references;
 pub mod rules;
 mod settings;
 mod view;

@@ -100,6 +100,10 @@ settings! {
     semver_branches, SemverBranches = false, "apicurio.semver.branching.enabled";
     /// A version such as v1.2 is read as 1.2.0 for those branches.
     coerce_semver, CoerceSemver = false, "apicurio.semver.branching.coerce";
+    /// An OpenAPI document with `info.x-agent-card` gets an Agent Card beside it.
+    generate_cards, GenerateCards = false, "apicurio.a2a.openapi-integration.enabled";
+    /// A generated Agent Card follows the new versions of its source.
+    sync_cards, SyncCards = true, "apicurio.a2a.openapi-integration.sync-on-update.enabled";
     /// Groups, artifacts and rules cannot be changed.
     read_only, ReadOnly = false, "apicurio.storage.read-only.enabled";
     /// Callers who are not signed in can read what is entitled.

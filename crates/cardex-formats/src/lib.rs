@@ -36,7 +36,7 @@ mod xsd;
 pub use artifact_type::{ArtifactType, UnknownArtifactType};
 pub use comparison::{Bump, Change, Comparison};
 pub use description::{DESCRIBER, Description, Interface, Key, KeyKind, Link};
-pub use document::{Document, Referenced};
+pub use document::{Document, REFERENCE_LIMIT, Referenced, name_references};
 pub use format::Analysis;
 pub use openapi::embedded_agent_card;
 pub use parts::{Part, Parts};

@@ -4,15 +4,19 @@ mod admin_access;
 mod agents;
 mod artifacts;
 mod branches;
+mod comments;
 mod content;
+mod documents;
 mod errors;
 mod groups;
 mod params;
+mod references;
 mod replies;
 mod requests;
 mod rules;
 mod search;
 mod system;
+mod tools;
 mod versions;
 
 use crate::Settings;
@@ -29,6 +33,9 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
     artifacts::routes(face);
     versions::routes(face);
     content::routes(face);
+    references::routes(face);
+    documents::routes(face);
+    comments::routes(face);
     branches::routes(face);
     rules::routes(face);
     search::routes(face);
@@ -40,6 +47,12 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
         let face = &mut routes.face(base, errors::render_well_known);
         if settings.agent.enabled {
             agents::routes(face);
+        }
+        if settings.apicurio.mcp_tools {
+            tools::routes(face);
+        }
+        if settings.agent.enabled || settings.apicurio.mcp_tools {
+            tools::schema_routes(face);
         }
     }
 }

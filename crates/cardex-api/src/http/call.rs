@@ -35,6 +35,15 @@ impl<'a> Call<'a> {
         self.view.reader(&self.caller)
     }
 
+    /// For a read whose work grows with the catalog, and would hold up the other requests of its thread.
+    pub async fn read_off_thread<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(Reader) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (view, caller) = (self.view.clone(), self.caller.clone());
+        tokio::task::spawn_blocking(move || read(view.reader(&caller))).await?
+    }
+
     pub fn header(&self, name: impl AsHeaderName) -> Option<&'a str> {
         self.head.headers.get(name)?.to_str().ok()
     }

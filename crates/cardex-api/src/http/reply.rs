@@ -13,7 +13,7 @@ use super::{Call, Response};
 use crate::Settings;
 
 pub(crate) const JSON: &str = "application/json";
-const DEPRECATED: HeaderName = HeaderName::from_static("x-registry-deprecated");
+pub(crate) const DEPRECATED: HeaderName = HeaderName::from_static("x-registry-deprecated");
 
 pub(crate) fn bytes(media_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());

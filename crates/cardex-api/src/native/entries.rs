@@ -12,7 +12,7 @@ use http::header::CONTENT_TYPE;
 use super::Api;
 use crate::http::{Access, Call, Query, Response, reply};
 
-const ENTRY: &str = "/groups/{groupId}/entries/{artifactId}";
+pub(super) const ENTRY: &str = "/groups/{groupId}/entries/{artifactId}";
 const REFERENCE_HELP: &str = "What the document refers to, as `NAME=GROUP/ID@VERSION`.";
 
 pub(super) fn routes(api: &mut Api) {

@@ -33,6 +33,7 @@ impl Catalog {
             let mut new =
                 Artifact { metadata: old.metadata.updated(update, &change.view.settings().limits)?, ..old.clone() };
             change.hand_over(&mut new.stamps.owner, owner, Resource::Artifact(&entry.scope))?;
+            change.pass_on_visibility(old, &new)?;
             change.log("artifact.update", entry.scope.name());
             change.update_artifact(old, |artifact| {
                 *artifact = new;

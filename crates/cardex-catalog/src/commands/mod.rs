@@ -2,8 +2,11 @@
 
 mod artifacts;
 mod branches;
+mod comments;
+mod generated_card;
 mod groups;
 mod new_version;
+mod promote;
 mod publish;
 mod purge;
 mod redescribe;

@@ -108,7 +108,11 @@ impl Naming {
 impl Catalog {
     pub async fn publish(&self, caller: &Caller, request: Publish) -> Result<Published> {
         let request = Arc::new(request);
-        self.prepared(|view| self.try_publish(view, caller, request.clone())).await
+        let mut published = self.prepared(|view| self.try_publish(view, caller, request.clone())).await?;
+        if let Some(version) = published.version.as_ref().filter(|_| !request.dry_run) {
+            published.warnings.extend(Box::pin(self.sync_card(caller, &published.artifact, version)).await);
+        }
+        Ok(published)
     }
 
     async fn try_publish(&self, view: Arc<View>, caller: &Caller, request: Arc<Publish>) -> Result<Published> {

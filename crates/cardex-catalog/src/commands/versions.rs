@@ -33,7 +33,11 @@ impl Catalog {
 
     /// A draft passes the rules on its way to any other state, and nothing becomes a draft again.
     pub async fn set_state(&self, caller: &Caller, path: VersionPath, state: State, dry_run: bool) -> Result<()> {
-        self.prepared(|view| self.try_set_state(view, caller, path.clone(), state, dry_run)).await
+        let released = self.prepared(|view| self.try_set_state(view, caller, path.clone(), state, dry_run)).await?;
+        if let Some((artifact, version)) = released.filter(|_| !dry_run) {
+            self.sync_card(caller, &artifact, &version).await;
+        }
+        Ok(())
     }
 
     /// Runs no rules: they apply when the version stops being a draft.
@@ -41,6 +45,7 @@ impl Catalog {
         self.prepared(|view| self.try_replace_draft(view, caller, path.clone(), &upload)).await
     }
 
+    /// Returns the version, with its artifact, if it was a draft until now.
     async fn try_set_state(
         &self,
         view: Arc<View>,
@@ -48,7 +53,7 @@ impl Catalog {
         path: VersionPath,
         state: State,
         dry_run: bool,
-    ) -> Result<()> {
+    ) -> Result<Option<(Arc<Artifact>, Arc<Version>)>> {
         let action = if dry_run { Action::Read } else { Action::Write };
         let (artifact, entry) = target(view.reader(caller), &path, action)?;
         let leaves_draft = entry.version.state == State::Draft && state != State::Draft;
@@ -59,25 +64,25 @@ impl Catalog {
             let (artifact, entry) = target(change.reader(), &path, action)?;
             let old = &*entry.version;
             if old.state == state {
-                return Ok(());
+                return Ok(None);
             }
             if state == State::Draft {
                 return Err(Error::bad_request(format!("{} cannot become a draft again", entry.name())));
             }
             let mut version = Version { state, stamps: change.modified(&old.stamps), ..old.clone() };
+            let mut released = None;
             if old.state == State::Draft {
                 let judged = judged.filter(|(_, reading)| reading.content.hash == old.content.hash);
-                let Some((basis, reading)) = judged else { return still(false) };
+                let Some((basis, reading)) = judged else { return still(false).map(|()| None) };
                 still(Basis::gather(change.reader(), &path.group, Some(artifact), &reading)? == basis)?;
                 version.content = change.admit(reading, false);
                 let mut artifact = Artifact { stamps: change.modified(&artifact.stamps), ..artifact.clone() };
                 change.release(&mut artifact, &mut version)?;
-                change.put_artifact(artifact);
+                released = Some(change.put_artifact(artifact));
             }
             change.log("version.state", entry.name());
             change.log_detail(format!("{:?} to {state:?}", old.state).to_lowercase());
-            change.put_version(version);
-            Ok(())
+            Ok(released.zip(Some(change.put_version(version))))
         })
         .await
     }

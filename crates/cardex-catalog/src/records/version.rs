@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::{Metadata, Millis, Number, Stamps, is_default};
-use crate::{ArtifactId, BranchId, Digest, GroupId, VersionId};
+use crate::{ArtifactId, BranchId, Digest, EntryName, GroupId, VersionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
@@ -100,5 +100,9 @@ impl Content {
 impl Reference {
     pub fn group(&self) -> GroupId {
         self.group_id.clone().unwrap_or_default()
+    }
+
+    pub fn target_name(&self) -> EntryName {
+        EntryName::new(&self.group(), &self.artifact_id, self.version.as_ref())
     }
 }

@@ -7,6 +7,7 @@ use cardex_formats::Problem;
 use super::Reading;
 use crate::EntryName;
 use crate::records::Reference;
+use crate::references::on_cycles;
 
 /// `own` names the version that is being published, as far as that is known.
 pub(super) fn check(config: &str, reading: &Reading, own: &EntryName) -> Vec<Problem> {
@@ -16,11 +17,12 @@ pub(super) fn check(config: &str, reading: &Reading, own: &EntryName) -> Vec<Pro
     let mut object = |name: &str, message: String| problems.push(Problem::new(name, message));
 
     if wants("REFS_EXIST") {
-        let direct: HashSet<_> = references.iter().collect();
-        for (reference, _) in
-            reading.closure.targets.iter().filter(|(one, target)| target.is_none() && direct.contains(one))
-        {
-            object(&reference.name, format!("the reference leads to {}, which does not exist", target_name(reference)));
+        let direct = &reading.closure.targets[..reading.closure.direct];
+        for (reference, _) in direct.iter().filter(|(_, target)| target.is_none()) {
+            object(
+                &reference.name,
+                format!("the reference leads to {}, which does not exist", reference.target_name()),
+            );
         }
     }
     if wants("ALL_REFS_MAPPED") {
@@ -41,7 +43,7 @@ pub(super) fn check(config: &str, reading: &Reading, own: &EntryName) -> Vec<Pro
     if wants("NO_CIRCULAR_REFERENCES")
         && let Some(reference) = find_cycle(reading, own)
     {
-        object(&reference.name, format!("the references run in a circle through {}", target_name(reference)));
+        object(&reference.name, format!("the references run in a circle through {}", reference.target_name()));
     }
     problems
 }
@@ -50,30 +52,16 @@ pub(super) fn check(config: &str, reading: &Reading, own: &EntryName) -> Vec<Pro
 fn find_cycle<'a>(reading: &'a Reading, own: &EntryName) -> Option<&'a Reference> {
     let targets = &reading.closure.targets;
     let is_own = |reference: &Reference| {
-        let target = target_name(reference);
+        let target = reference.target_name();
         (&target.group, &target.artifact) == (&own.group, &own.artifact)
             && (target.version.is_none() || target.version == own.version)
     };
     if let Some((reference, _)) = targets.iter().find(|(reference, _)| is_own(reference)) {
         return Some(reference);
     }
-    // Peeling off whatever nothing refers to leaves only circles and what hangs from them.
-    let index: HashMap<_, _> = targets.iter().enumerate().map(|(index, (reference, _))| (reference, index)).collect();
-    let next = |from: usize| {
-        targets[from].1.iter().flat_map(|target| &target.version.content.references).map(|one| index[one])
-    };
-    let mut inbound = vec![0; targets.len()];
-    (0..targets.len()).flat_map(next).for_each(|to| inbound[to] += 1);
-    let mut free: Vec<_> = (0..targets.len()).filter(|one| inbound[*one] == 0).collect();
-    while let Some(from) = free.pop() {
-        for to in next(from) {
-            inbound[to] -= 1;
-            free.extend((inbound[to] == 0).then_some(to));
-        }
-    }
-    inbound.iter().position(|count| *count > 0).map(|one| &targets[one].0)
-}
-
-fn target_name(reference: &Reference) -> EntryName {
-    EntryName::new(&reference.group(), &reference.artifact_id, reference.version.as_ref())
+    let places: HashMap<_, _> = targets.iter().enumerate().map(|(place, (reference, _))| (reference, place)).collect();
+    let next = |from: usize| targets[from].1.iter().flat_map(|target| &target.version.content.references);
+    let edges = (0..targets.len()).flat_map(|from| next(from).map(move |to| (from, to)));
+    let on_cycle = on_cycles(targets.len(), edges.map(|(from, to)| (from, places[to])));
+    on_cycle.iter().position(|on_cycle| *on_cycle).map(|place| &targets[place].0)
 }

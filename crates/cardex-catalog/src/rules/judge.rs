@@ -85,6 +85,7 @@ impl Catalog {
     /// Returns the warnings. `own` names the version that is being published, as far as that is known.
     pub(crate) async fn judge(&self, basis: &Basis, reading: &Reading, own: &EntryName) -> Result<Vec<Problem>> {
         let mut warnings = reading.check_validity(basis.rules.get(RuleType::Validity))?;
+        warnings.extend(self.check_embedded_card(reading).await?);
         if reading.artifact_type == ArtifactType::AgentSkill {
             warnings.extend(skills::scan(basis.rules.get(RuleType::Scanning), reading).await?);
         }

@@ -9,4 +9,4 @@ mod skills;
 pub use config::{RuleType, Rules};
 pub(crate) use judge::Basis;
 pub(crate) use reading::Reading;
-pub use reading::Upload;
+pub use reading::{Upload, detect};

@@ -1,12 +1,12 @@
 //! Reads uploaded content once: its type, hashes, description and faults.
 
 use bytes::Bytes;
-use cardex_formats::{Analysis, ArtifactType, DESCRIBER, Document, Problem, Unreadable};
+use cardex_formats::{Analysis, ArtifactType, DESCRIBER, Document, Problem, REFERENCE_LIMIT, Unreadable};
 use compact_str::CompactString;
 
 use super::skills;
 use crate::records::{Content, Reference};
-use crate::references::{Closure, Loaded, REFERENCE_LIMIT};
+use crate::references::{Closure, Loaded};
 use crate::settings::within;
 use crate::{Catalog, Digest, Error, ErrorKind, Reader, Result, Thing};
 
@@ -55,7 +55,7 @@ impl Catalog {
 }
 
 impl Upload {
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let invalid = |message: &str| Err(Error::new(ErrorKind::Invalid(Thing::Content), message));
         if self.bytes.is_empty() {
             return Err(Error::bad_request("the content is empty"));
@@ -112,7 +112,8 @@ impl Reading {
     }
 }
 
-fn detect(document: &Document) -> Result<ArtifactType> {
+/// The type that the content looks like, or why that cannot be told.
+pub fn detect(document: &Document) -> Result<ArtifactType> {
     ArtifactType::detect(document).ok_or_else(|| {
         // Broken JSON is the usual reason, and worth more than "unknown".
         let text = cardex_formats::syntax::text(document.bytes);

@@ -175,7 +175,9 @@ impl Item for VersionEntry {
         }
         content.description.values(KeyKind::RegistryName).for_each(|name| each(Term::Key(KeyKind::RegistryName, name)));
         content.references.iter().for_each(|target| each(Term::Refers(&target.group(), &target.artifact_id)));
-        content.description.links.iter().for_each(|link| each(Term::Links(&link.group, &link.artifact)));
+        for link in &content.description.links {
+            link.group.parse().iter().for_each(|group: &GroupId| each(Term::Links(group, &link.artifact)));
+        }
     }
 
     fn labels(&self, each: &mut impl FnMut(&str, &str)) {

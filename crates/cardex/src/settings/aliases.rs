@@ -32,6 +32,7 @@ pub const ALIASES: &[(&str, &str)] = &[
     ("apicurio.rules.global.validity", "catalog.default_rules.validity"),
     ("apicurio.rules.global.compatibility", "catalog.default_rules.compatibility"),
     ("apicurio.rules.global.integrity", "catalog.default_rules.integrity"),
+    ("apicurio.mcp-tools.enabled", "apicurio.mcp_tools"),
     ("apicurio.rest.legacy-error-codes.enabled", "apicurio.legacy_error_codes"),
     ("apicurio.limits.config.max-artifacts", "catalog.limits.artifacts"),
     ("apicurio.limits.config.max-total-schemas", "catalog.limits.versions"),

@@ -1,17 +1,22 @@
 //! Follows references to the versions that they name.
 
-use std::collections::{HashSet, VecDeque};
+mod cycles;
+mod graph;
+mod inbound;
+
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use cardex_formats::{Document, Referenced};
+use cardex_formats::{Document, REFERENCE_LIMIT, Referenced, name_references};
 use compact_str::CompactString;
 
+pub(crate) use self::cycles::on_cycles;
+pub use self::graph::{Coordinates, Direction, Graph, Node};
+pub use self::inbound::Use;
 use crate::records::Reference;
 use crate::{Catalog, Error, ErrorKind, Reader, Result, VersionEntry, VersionExpression, VersionPath};
 
-/// How many documents one document may reach through references.
-pub(crate) const REFERENCE_LIMIT: usize = 1000;
 /// How large they may be together.
 const REFERENCED_BYTES_LIMIT: u64 = 100 << 20;
 
@@ -20,6 +25,8 @@ const REFERENCED_BYTES_LIMIT: u64 = 100 << 20;
 pub(crate) struct Closure {
     /// A target that is absent or hidden from the caller is `None`.
     pub targets: Vec<(Reference, Option<Arc<VersionEntry>>)>,
+    /// How many of the first targets the document names itself.
+    pub direct: usize,
 }
 
 /// A document in memory, with all that it refers to.
@@ -43,7 +50,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn closure(&self, references: &[Reference]) -> Result<Closure> {
-        let mut closure = Closure::default();
+        let mut closure = Closure { targets: Vec::new(), direct: HashSet::<_>::from_iter(references).len() };
         let (mut seen, mut bytes) = (HashSet::new(), 0);
         let mut waiting = VecDeque::from_iter(references);
         while let Some(reference) = waiting.pop_front() {
@@ -81,20 +88,39 @@ impl PartialEq for Closure {
     }
 }
 
+impl Closure {
+    /// The targets that exist, under the names that a format is handed.
+    fn named(&self) -> Result<Vec<(String, &VersionEntry)>> {
+        let targets: HashMap<_, _> =
+            self.targets.iter().filter_map(|(one, target)| Some((one, target.as_deref()?))).collect();
+        let by_hash: HashMap<_, _> = targets.values().map(|target| (target.version.content.hash, *target)).collect();
+        let resolve = |one: &Reference| Some((one.name.clone(), targets.get(one)?.version.content.hash));
+        let direct = self.targets[..self.direct].iter().filter_map(|(one, _)| resolve(one)).collect();
+        let named = name_references::<_, Error>(direct, |hash| {
+            Ok(by_hash[hash].version.content.references.iter().filter_map(resolve).collect())
+        });
+        Ok(named?.into_iter().map(|(name, hash)| (name, by_hash[&hash])).collect())
+    }
+}
+
 impl Catalog {
-    /// Where two references share a name, the nearer one wins.
+    /// Runs `work` off the request threads, on a version's content and all that the caller may see of its references.
+    pub async fn with_document<T: Send + 'static>(
+        &self,
+        reader: Reader<'_>,
+        entry: &VersionEntry,
+        work: impl FnOnce(&Document) -> T + Send + 'static,
+    ) -> Result<T> {
+        let loaded = self.load_version(entry, &reader.closure(&entry.version.content.references)?).await?;
+        Ok(tokio::task::spawn_blocking(move || loaded.with_document(work)).await?)
+    }
+
     pub(crate) async fn load(&self, bytes: Bytes, media_type: &CompactString, closure: &Closure) -> Result<Loaded> {
-        let (mut referenced, mut names) = (Vec::new(), HashSet::new());
-        for (reference, target) in &closure.targets {
-            if let Some(target) = target.as_ref().filter(|_| names.insert(&reference.name)) {
-                referenced.push((
-                    reference.name.clone(),
-                    self.content(target).await?,
-                    target.version.content.media_type.clone(),
-                ));
-            }
+        let mut loaded = Loaded::alone(bytes, media_type.clone());
+        for (name, target) in closure.named()? {
+            loaded.referenced.push((name, self.content(target).await?, target.version.content.media_type.clone()));
         }
-        Ok(Loaded { bytes, media_type: media_type.clone(), referenced })
+        Ok(loaded)
     }
 
     /// A stored version, where `closure` is that of its references.
@@ -104,6 +130,10 @@ impl Catalog {
 }
 
 impl Loaded {
+    pub fn alone(bytes: Bytes, media_type: CompactString) -> Self {
+        Self { bytes, media_type, referenced: Vec::new() }
+    }
+
     pub fn with_document<T>(&self, work: impl FnOnce(&Document) -> T) -> T {
         let references: Vec<_> =
             self.referenced.iter().map(|(name, bytes, media_type)| Referenced { name, bytes, media_type }).collect();
