@@ -111,11 +111,7 @@ impl Catalog {
         caller: &Caller,
         decide: impl FnOnce(&mut Change) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.administer(caller, |change| match change.view.settings().read_only {
-            true => Err(Error::new(ErrorKind::ReadOnly, "the catalog is read-only (catalog.read_only)")),
-            false => decide(change),
-        })
-        .await
+        self.administer(caller, |change| change.view.settings().require_writable().and_then(|()| decide(change))).await
     }
 
     /// Runs `decide` in the writer, on the newest view there is, and returns once its change is durable and visible.

@@ -64,9 +64,7 @@ impl<'a> Change<'a> {
     /// An artifact that is yet to be put.
     pub fn new_artifact(&mut self, group: GroupId, id: crate::ArtifactId, artifact_type: ArtifactType) -> Artifact {
         self.counters.artifact += 1;
-        let (metadata, rules, branches, origin, retired) = Default::default();
-        let (number, stamps) = (self.counters.artifact, self.created());
-        Artifact { number, group, id, artifact_type, metadata, rules, branches, origin, retired, stamps }
+        Artifact::new(self.counters.artifact, group, id, artifact_type, self.created())
     }
 
     pub fn put_group(&mut self, group: Group) -> Arc<Group> {

@@ -4,6 +4,7 @@
 //! [`Caller`] may see it. Writes are methods of [`Catalog`], decided one at a time by the writer.
 
 pub mod access;
+pub mod archive;
 mod catalog;
 mod change;
 pub mod changes;

@@ -166,6 +166,11 @@ impl Settings {
         settings
     }
 
+    pub(crate) fn require_writable(&self) -> crate::Result<()> {
+        let refusal = || crate::Error::new(crate::ErrorKind::ReadOnly, "the catalog is read-only (catalog.read_only)");
+        if self.read_only { Err(refusal()) } else { Ok(()) }
+    }
+
     /// Refuses `what` unless the switch is on, and says how to turn it on.
     pub(crate) fn require(&self, switch: Switch, what: &str) -> crate::Result<()> {
         if self.is_on(switch) {

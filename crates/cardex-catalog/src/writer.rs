@@ -139,13 +139,13 @@ impl Writer {
     }
 
     /// Refusals wait for the commit too, since they may rest on what a neighbour changed.
-    fn write(&self, transaction: Transaction, jobs: Vec<Job>) {
+    fn write(&self, mut transaction: Transaction, jobs: Vec<Job>) {
         let mut view = View::clone(&self.current.view.load());
         let mut batch = Batch::default();
         let mut outcomes = Vec::with_capacity(jobs.len());
         for Job { command, reply } in jobs {
             if let Some((caller, decide)) = command {
-                outcomes.push((reply, run_command(&mut view, &mut batch, &caller, decide)));
+                outcomes.push((reply, run_command(&mut transaction, &mut view, &mut batch, &caller, decide)));
             }
         }
         let committed = match transaction.commit(&batch) {
@@ -183,13 +183,25 @@ fn answer(jobs: impl IntoIterator<Item = Job>, outcome: Result<()>) {
 }
 
 /// Decides one command, and adds what it changes to the batch and to the view that the next one sees.
-fn run_command(view: &mut View, batch: &mut Batch<Bytes>, caller: &Caller, decide: Decide) -> Result<Output> {
+fn run_command(
+    transaction: &mut Transaction,
+    view: &mut View,
+    batch: &mut Batch<Bytes>,
+    caller: &Caller,
+    decide: Decide,
+) -> Result<Output> {
     let mut change = Change::new(view, caller);
     let output = catch_unwind(AssertUnwindSafe(|| decide(&mut change)));
     let output = output.unwrap_or_else(|_| Err(Error::internal("a command panicked")))?;
     let at = change.now;
-    let Some(Decided { edits, contents, action, subject, detail }) = change.finish() else { return Ok(output) };
+    let Some(decided) = change.finish() else { return Ok(output) };
+    let is_large = decided.edits.len() > EDITS_WHILE_HOLDING;
+    let record = || record(view, batch, caller, at, decided);
+    if is_large { transaction.while_busy(record) } else { record() }.map(|()| output)
+}
 
+fn record(view: &mut View, batch: &mut Batch<Bytes>, caller: &Caller, at: i64, decided: Decided) -> Result<()> {
+    let Decided { edits, contents, action, subject, detail } = decided;
     // What the database would refuse must not reach it, where it would fail the whole batch.
     let records: Vec<_> = edits.iter().map(Edit::encode).collect();
     if records.iter().any(|(_, key, _)| key.len() > KEY_LIMIT || key.contains('\0')) {
@@ -206,7 +218,7 @@ fn run_command(view: &mut View, batch: &mut Batch<Bytes>, caller: &Caller, decid
     view.position = position;
     let touched = touching.after(view);
     batch.log.push(LogEntry { position, at, actor, action: action.into(), subject, detail, touched });
-    Ok(output)
+    Ok(())
 }
 
 /// Returns the content that no version uses any more.

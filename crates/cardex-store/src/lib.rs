@@ -4,6 +4,7 @@
 
 mod audit;
 mod connection;
+mod contents;
 mod copy;
 mod database;
 mod error;
@@ -21,6 +22,7 @@ mod transaction;
 mod webhooks;
 
 pub use audit::{AuditFilter, AuditRecord};
+pub use contents::CONTENTS_PER_CALL;
 pub use copy::Copied;
 pub use error::{Error, Result};
 pub use leases::Lease;

@@ -23,7 +23,7 @@ pub enum Location {
 
 pub struct Store {
     /// The writer and follower has a connection to itself, so that readers never hold it up.
-    writer: Database,
+    pub(crate) writer: Database,
     pub(crate) readers: Database,
     /// For the tables of [`migrations::ACTIVITY`].
     pub(crate) activity: Database,

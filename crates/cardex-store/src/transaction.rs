@@ -1,10 +1,14 @@
 //! Writes, made while holding the head of the log.
 
 use std::collections::BTreeMap;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 use crate::connection::{Insert, Value};
 use crate::database::Loan;
 use crate::{Error, LogEntry, Position, Progress, RecordRow, Result, log, records};
+
+const HEARTBEAT: Duration = Duration::from_millis(500);
 
 /// Holds the head, so nobody else commits. Dropping it changes nothing.
 pub struct Transaction<'a> {
@@ -53,6 +57,21 @@ impl Transaction<'_> {
     /// Like [`crate::Store::records_since`], up to the held head.
     pub fn records_since(&mut self, known: Position, each: &mut dyn FnMut(RecordRow)) -> Result<Progress> {
         records::since(&mut *self.connection, known, self.head, each)
+    }
+
+    /// Keeps the head through work that may take longer than a writer is allowed to be silent.
+    /// A process that is frozen falls silent all the same, and loses the head as usual.
+    pub fn while_busy<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            let (_busy, done) = channel::<()>();
+            // If the connection is lost, the commit says so.
+            scope.spawn(move || {
+                while done.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout)
+                    && self.connection.script("SELECT 1").is_ok()
+                {}
+            });
+            work()
+        })
     }
 
     /// Returns once the batch is durable. An empty batch only lets go of the head.

@@ -17,6 +17,7 @@ mod rules;
 mod search;
 mod system;
 mod tools;
+mod transfer;
 mod versions;
 
 use crate::Settings;
@@ -41,6 +42,7 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
     search::routes(face);
     system::routes(face);
     admin_access::routes(face);
+    transfer::routes(face);
 
     // The SDKs look for the well-known routes under the API's base, without the dot.
     for base in ["/.well-known", "/apis/registry/v3/well-known"] {

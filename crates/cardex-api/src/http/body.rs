@@ -43,12 +43,7 @@ impl RequestBody {
     }
 
     pub async fn read(&self, headers: &HeaderMap, app: &App) -> Result<Bytes> {
-        let gzipped =
-            match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
-                None | Some(b"identity") => false,
-                Some(b"gzip" | b"x-gzip") => true,
-                Some(_) => return Err(Error::bad_request("the only Content-Encoding understood is gzip")),
-            };
+        let gzipped = is_gzipped(headers)?;
         let mut body = self.take()?;
         let (budget, mut memory) = (&app.budgets.body_bytes, None);
         let mut reserve = |bytes| match &mut memory {
@@ -103,6 +98,14 @@ async fn collect(
         if started.elapsed() > patience + Duration::from_secs((bytes.len() / SLOWEST_RATE) as u64) {
             return Err(Error::bad_request(format!("the body comes slower than {} KiB a second", SLOWEST_RATE >> 10)));
         }
+    }
+}
+
+pub(crate) fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
+    match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
+        None | Some(b"identity") => Ok(false),
+        Some(b"gzip" | b"x-gzip") => Ok(true),
+        Some(_) => Err(Error::bad_request("the only Content-Encoding understood is gzip")),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What all faces share: the listener, the route table, and reading requests and writing replies.
 
 mod any_origin;
-mod body;
+pub(crate) mod body;
 mod call;
 mod cors;
 mod detached;

@@ -70,7 +70,8 @@ async fn promote(call: &Call<'_>) -> Result<Response> {
     let path = VersionPath { group, artifact, version: query.parsed("version")?.unwrap_or(VersionExpression::LATEST) };
     let target =
         query.parsed("to")?.ok_or_else(|| Error::new(ErrorKind::MissingParameter, "the request lacks 'to'"))?;
-    reply::json(&Published::of(call.catalog().promote(&call.caller, path, target, query.flag("dryRun")?).await?)?)
+    let dry_run = query.flag("dryRun")?;
+    reply::json(&Published::of(call.catalog().promote(&call.caller, path, target, dry_run).await?, dry_run)?)
 }
 
 impl Dependant {

@@ -157,7 +157,7 @@ impl<'a> Change<'a> {
     }
 }
 
-pub(super) fn add(artifact: &mut Artifact, branch: Branch) -> Result<()> {
+pub(crate) fn add(artifact: &mut Artifact, branch: Branch) -> Result<()> {
     if artifact.branches.len() >= BRANCH_LIMIT {
         return Err(Error::new(ErrorKind::LimitExceeded, format!("an artifact has at most {BRANCH_LIMIT} branches")));
     }

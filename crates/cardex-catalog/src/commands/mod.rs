@@ -14,6 +14,7 @@ mod rules;
 mod versions;
 
 pub use artifacts::Deletion;
+pub(crate) use branches::add as add_branch;
 pub use new_version::NewVersion;
 pub use publish::{IfExists, Naming, Outcome, Publish, Published};
 pub use rules::{RuleEdit, RuleScope};

@@ -21,7 +21,10 @@ impl Catalog {
                 let closure = view.reader(&Caller::UNRESTRICTED).closure(&old.references).unwrap_or_default();
                 let document = self.load_version(entry, &closure).await?;
                 // What is past a limit by now keeps the description that it had.
-                let reading = Reading::of(Some(entry.scope.artifact_type), document, old.references.clone(), closure);
+                let (artifact_type, references) = (Some(entry.scope.artifact_type), old.references.clone());
+                let reading =
+                    tokio::task::spawn_blocking(move || Reading::of(artifact_type, document, references, closure))
+                        .await?;
                 let Content { description, canonical_hash, .. } =
                     reading.map_or_else(|_| old.clone(), |reading| reading.content);
                 contents.push((

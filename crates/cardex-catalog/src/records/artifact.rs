@@ -53,3 +53,16 @@ pub struct Branch {
     pub system: bool,
     pub stamps: Stamps,
 }
+
+impl Artifact {
+    pub(crate) fn new(
+        number: Number,
+        group: GroupId,
+        id: ArtifactId,
+        artifact_type: ArtifactType,
+        stamps: Stamps,
+    ) -> Self {
+        let (metadata, rules, branches, origin, retired) = Default::default();
+        Self { number, group, id, artifact_type, metadata, rules, branches, origin, retired, stamps }
+    }
+}

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Number;
 use crate::access::{ApiKey, RoleMapping, TeamGrants, UserGrants};
+use crate::archive::Download;
 use crate::changes::Webhook;
 use crate::rules::Rules;
 use crate::settings::Overrides;
@@ -42,6 +43,15 @@ macro_rules! tables {
         })*
 
         impl Tables {
+            /// The table, key and stored form of each row that an export carries.
+            pub fn exported(&self) -> Vec<(&'static str, &str, String)> {
+                let mut rows = Vec::new();
+                $(for (key, row) in self.$field.iter().filter(|_| is_exported(stringify!($field))) {
+                    rows.extend(super::edit::encode(&Some(row.clone())).map(|body| (stringify!($field), &**key, body)));
+                })*
+                rows
+            }
+
             pub fn apply(&mut self, edit: TableEdit) {
                 match edit {
                     $(TableEdit::$row(key, Some(row)) => drop(self.$field.insert(key, row)),
@@ -78,6 +88,12 @@ tables! {
     user_grants: UserGrants,
     team_grants: TeamGrants,
     overrides: Overrides,
+    downloads: Download,
+}
+
+/// Every table goes into an export, but for those that hold credentials or that Apicurio's own entries cover.
+pub(crate) fn is_exported(table: &str) -> bool {
+    !["keys", "downloads", "counters", "global_rules"].contains(&table)
 }
 
 /// The last number or id of each kind that was given out.

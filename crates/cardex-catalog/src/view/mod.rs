@@ -23,7 +23,7 @@ pub struct View {
     pub(crate) configured: Arc<Settings>,
     /// With what admins have changed since.
     settings: Arc<Settings>,
-    tables: Tables,
+    pub(crate) tables: Tables,
     pub(crate) groups: Shelf<Group>,
     pub(crate) artifacts: Shelf<ArtifactEntry>,
     pub(crate) versions: Shelf<VersionEntry>,

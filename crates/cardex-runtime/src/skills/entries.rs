@@ -80,7 +80,13 @@ impl Published {
     /// Carries out a command that has a version.
     pub async fn by(catalog: &Catalog, caller: &Caller, command: commands::Publish) -> Result<Self> {
         let dry_run = command.dry_run;
-        let commands::Published { artifact, version, outcome, warnings } = catalog.publish(caller, command).await?;
+        Self::of(catalog.publish(caller, command).await?, dry_run)
+    }
+
+    pub fn of(
+        commands::Published { artifact, version, outcome, warnings }: commands::Published,
+        dry_run: bool,
+    ) -> Result<Self> {
         let version = version.ok_or_else(|| Error::internal("no version was made"))?;
         Ok(Self {
             entry: EntryName::new(&artifact.group, &artifact.id, Some(&version.id)).to_string(),
