@@ -58,6 +58,11 @@ struct ErrorBody {
 }
 
 impl Connection {
+    /// Another registry than the one that the flags name, and that their token is not for.
+    pub fn to(server: &str, token: Option<String>) -> Result<Self> {
+        Ok(Self { server: server_url(server).map_err(anyhow::Error::msg)?, token, json: false })
+    }
+
     pub fn client(&self) -> Result<Client> {
         let mut http = reqwest::blocking::Client::builder().connect_timeout(CONNECT_LIMIT).timeout(None);
         if self.server.scheme() == "http" {
@@ -119,6 +124,18 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// `None` where the server says 404.
+pub fn unless_absent<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error)
+            if error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.status == StatusCode::NOT_FOUND) =>
+        {
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
 
 /// Text as one segment of a path.
 pub fn segment(text: &str) -> impl fmt::Display {

@@ -166,7 +166,7 @@ pub fn problem_of(unreadable: cardex_formats::Unreadable) -> Problem {
     }
 }
 
-fn media_type_of(path: &Path) -> Option<&'static str> {
+pub fn media_type_of(path: &Path) -> Option<&'static str> {
     let extension = path.extension()?;
     MEDIA_TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, media_type)| *media_type)
 }

@@ -3,8 +3,10 @@
 mod client;
 mod commands;
 mod documents;
+mod linked;
 mod logging;
 mod moments;
+mod neighbours;
 mod output;
 mod settings;
 mod skill_folder;

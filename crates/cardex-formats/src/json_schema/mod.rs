@@ -65,8 +65,10 @@ impl Format for JsonSchema {
     }
 }
 
+/// YAML counts where it is labelled so, since the parts of an OpenAPI document are stored as schemas.
 fn read(document: &Document) -> Result<Value, Unreadable> {
-    syntax::json(&syntax::text(document.bytes)?)
+    let parse = if document.media_type.contains("yaml") { syntax::json_or_yaml } else { syntax::json };
+    parse(&syntax::text(document.bytes)?)
 }
 
 fn describe(root: &Value, draft: Draft) -> Description {

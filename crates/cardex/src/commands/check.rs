@@ -5,18 +5,25 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cardex_api::native::entries::Compared;
+use cardex_api::native::lifecycle::Dependants;
 use cardex_formats::skill::{Finding, Skill};
 use cardex_formats::{ArtifactType, Problem};
 use serde::Serialize;
 
-use super::{diff, status};
+use super::{diff, status, uses};
 use crate::client::Connection;
 use crate::documents::{self, Loaded, Operand, Source};
+use crate::linked::Linked;
+use crate::neighbours::Neighbours;
 use crate::output;
+
+/// A report names no more dependants than this.
+const DEPENDANTS_SHOWN: usize = 100;
 
 /// Validates documents in full, and fails if one has a problem or breaks its predecessor.
 ///
-/// It needs a server only to compare with an entry.
+/// References are looked up among the neighbouring files. It needs a server only to compare with an entry, and then
+/// also names the dependants that a breaking change would hit.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cardex check card.json --against support/translator")]
 pub struct Check {
@@ -45,6 +52,8 @@ struct Report {
     warnings: Vec<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<Compared>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    affected: Option<Dependants>,
     #[serde(skip)]
     breaks: Vec<Problem>,
 }
@@ -57,8 +66,11 @@ impl Check {
             "--against compares one document, and {} were given",
             sources.len()
         );
-        let reports: Vec<_> =
-            sources.iter().filter_map(|source| self.check(source).transpose()).collect::<Result<_>>()?;
+        let mut neighbours = Neighbours::among(&sources);
+        let reports: Vec<_> = sources
+            .iter()
+            .filter_map(|source| self.check(source, &mut neighbours).transpose())
+            .collect::<Result<_>>()?;
         ensure!(!reports.is_empty(), "none of the files is of a type that Cardex knows");
         let passed = reports.iter().all(Report::passed);
         let printed = match self.connection.json {
@@ -70,17 +82,27 @@ impl Check {
     }
 
     /// `None` for a file in a folder that is of no known type.
-    fn check(&self, source: &Source) -> Result<Option<Report>> {
+    fn check(&self, source: &Source, neighbours: &mut Neighbours) -> Result<Option<Report>> {
         let document = Loaded::file(&source.path)?;
-        let (artifact_type, analysis) = match document.artifact_type(self.artifact_type) {
-            Ok(Some(known)) => (Some(known), known.analyze(&document.document()).map_err(documents::problem_of)),
-            Ok(None) if source.found => return Ok(None),
-            Ok(None) => (None, Err(documents::unknown_type())),
-            Err(problem) => (None, Err(problem)),
+        let known = document.artifact_type(self.artifact_type);
+        if source.found && known == Ok(None) {
+            return Ok(None);
+        }
+        let linked = Linked::file(&source.path, document, known, neighbours)?;
+        let older = self.against.as_ref().filter(|_| linked.artifact_type.is_ok());
+        let older =
+            older.map(|older| Linked::open(&self.connection, older, linked.artifact_type.clone().ok())).transpose()?;
+        let analysis = linked.artifact_type.clone().and_then(|known| {
+            linked.with_document(older.as_ref(), |document| known.analyze(document)).map_err(documents::problem_of)
+        });
+        let comparison = older.filter(|_| analysis.is_ok()).map(|older| diff::compare(&older, &linked)).transpose()?;
+        let affected = match (&self.against, &comparison) {
+            (Some(Operand::Entry(_)), Some(Compared { against, compatible: false, .. })) => {
+                Some(uses::dependants(&self.connection.client()?, &against.parse()?, false, Some(DEPENDANTS_SHOWN))?)
+            }
+            _ => None,
         };
-        let against = self.against.as_ref().filter(|_| analysis.is_ok());
-        let comparison =
-            against.map(|older| diff::compare(&self.connection, older, &document, artifact_type)).transpose()?;
+        let (document, artifact_type) = (linked.document, linked.artifact_type.ok());
         let breaks = comparison.iter().flat_map(|compared| &compared.changes).filter(|change| change.breaking);
         let breaks = document.located(breaks.map(|change| Problem::new(&change.path, &change.message)).collect());
         let (dialect, mut problems) = match analysis {
@@ -92,7 +114,16 @@ impl Check {
         let findings = skill.map(|skill| skill.findings()).unwrap_or_default();
         problems.extend(findings.iter().filter(|finding| finding.blocks()).map(Finding::problem));
         let warnings = findings.iter().filter(|finding| !finding.blocks()).map(Finding::problem).collect();
-        Ok(Some(Report { file: document.name, artifact_type, dialect, problems, warnings, comparison, breaks }))
+        Ok(Some(Report {
+            file: document.name,
+            artifact_type,
+            dialect,
+            problems,
+            warnings,
+            comparison,
+            affected,
+            breaks,
+        }))
     }
 }
 
@@ -115,6 +146,23 @@ impl Report {
                 compared.against,
                 output::verdict(&compared.changes, compared.bump)
             ))
-        })
+        })?;
+        let Some(Dependants { count, dependants }) = self.affected.as_ref().filter(|found| found.count > 0) else {
+            return Ok(());
+        };
+        output::line(format_args!("It would hit {}:", output::counted(*count, "dependant")))?;
+        for one in dependants {
+            output::line(format_args!(
+                "  {} ({}), which uses {} by {}",
+                one.entry,
+                one.artifact_type,
+                one.uses,
+                uses::manner(one)
+            ))?;
+        }
+        match count - dependants.len() {
+            0 => Ok(()),
+            others => output::line(format_args!("  and {others} more, which `cardex uses` lists")),
+        }
     }
 }

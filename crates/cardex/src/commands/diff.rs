@@ -5,11 +5,10 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use cardex_api::native::entries::Compared;
 use cardex_formats::{ArtifactType, Bump, Change};
-use reqwest::Method;
-use reqwest::header::CONTENT_TYPE;
 
-use crate::client::{self, Connection};
+use crate::client::Connection;
 use crate::documents::{self, Loaded, Operand};
+use crate::linked::Linked;
 use crate::output;
 
 /// Lists what changed between two documents, what breaks, and which version bump that calls for.
@@ -31,11 +30,8 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self) -> Result<ExitCode> {
-        let newer = match &self.newer {
-            Operand::File(path) => Loaded::file(path)?,
-            Operand::Entry(entry) => Loaded::stored(&self.connection.client()?, entry)?,
-        };
-        let compared = compare(&self.connection, &self.older, &newer, self.artifact_type)?;
+        let open = |operand| Linked::open(&self.connection, operand, self.artifact_type);
+        let compared = compare(&open(&self.older)?, &open(&self.newer)?)?;
         if self.connection.json {
             output::json(&compared)?;
         } else {
@@ -48,34 +44,21 @@ impl Diff {
     }
 }
 
-/// Against a file it needs no server.
-pub fn compare(
-    connection: &Connection,
-    older: &Operand,
-    newer: &Loaded,
-    stated: Option<ArtifactType>,
-) -> Result<Compared> {
-    let older = match older {
-        Operand::File(path) => Loaded::file(path)?,
-        Operand::Entry(entry) => {
-            let client = connection.client()?;
-            let request = client.request(Method::POST, &format!("{}/compare", client::entry_path(entry)));
-            let request = request.query(&[("version", entry.version.as_ref().map(ToString::to_string))]);
-            return client.json(request.header(CONTENT_TYPE, &newer.media_type).body(newer.bytes.clone()));
-        }
-    };
+/// What the newer one names and has no neighbour for is taken to be what it is for the older.
+pub fn compare(older: &Linked, newer: &Linked) -> Result<Compared> {
     let unusable =
         |document: &Loaded, problem| anyhow!(output::problem(&document.name, "cannot be compared", &problem));
-    let artifact_type = older.artifact_type(stated).and_then(|known| known.ok_or_else(documents::unknown_type));
-    let artifact_type = artifact_type.map_err(|problem| unusable(&older, problem))?;
-    let comparison = artifact_type.compare(&older.document(), &newer.document());
+    let artifact_type = older.artifact_type.clone().map_err(|problem| unusable(&older.document, problem))?;
+    let comparison =
+        older.with_document(None, |old| newer.with_document(Some(older), |new| artifact_type.compare(old, new)));
+    let (older, newer) = (&older.document, &newer.document);
     let comparison =
         comparison.ok_or_else(|| anyhow!("{artifact_type} has no compatibility checker"))?.map_err(|unreadable| {
-            let at_fault = if artifact_type.analyze(&older.document()).is_err() { &older } else { newer };
+            let at_fault = if artifact_type.analyze(&older.document()).is_err() { older } else { newer };
             unusable(at_fault, documents::problem_of(unreadable))
         })?;
     let (compatible, bump) = (comparison.breaks().next().is_none(), comparison.bump());
-    Ok(Compared { against: older.name, compatible, bump, changes: comparison.changes })
+    Ok(Compared { against: older.name.clone(), compatible, bump, changes: comparison.changes })
 }
 
 fn row(change: &Change) -> [String; 3] {

@@ -5,14 +5,19 @@ mod audit;
 mod check;
 mod delete;
 mod diff;
+mod export;
 mod get;
 mod keys;
+mod import;
 mod mcp;
+mod promote;
 mod publish;
 mod pull;
 mod purge;
 mod search;
 mod serve;
+mod state;
+mod uses;
 mod versions;
 
 use std::process::ExitCode;
@@ -46,12 +51,19 @@ commands! {
     Versions(versions::Versions),
     Diff(diff::Diff),
     Check(check::Check),
+    Uses(uses::Uses),
+    Promote(promote::Promote),
+    Deprecate(state::Deprecate),
+    Disable(state::Disable),
+    Enable(state::Enable),
     Delete(delete::Delete),
     Purge(purge::Purge),
     Keys(keys::Keys),
     Apply(apply::Apply),
     Audit(audit::Audit),
     Mcp(mcp::Mcp),
+    Export(export::Export),
+    Import(import::Import),
 }
 
 /// 0 if done, and 1 if refused.

@@ -1,17 +1,19 @@
 //! `cardex publish`.
 
+mod order;
 mod plan;
 mod report;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, ensure};
 use cardex_api::native::entries::Published;
+use cardex_catalog::commands::Outcome;
 use cardex_catalog::{ArtifactId, GroupId, VersionId};
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, Problem};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, StatusCode};
 
@@ -24,9 +26,15 @@ use report::Report;
 /// Enough at once for the server to commit them in batches.
 const SENDERS: usize = 16;
 
+/// What a document became, once it is published.
+type Done = OnceLock<(String, Outcome)>;
+/// The name of a reference, and what its target became.
+type Target<'a> = (&'a String, &'a (String, Outcome));
+
 /// Publishes documents. Publishing the same again changes nothing.
 ///
 /// The type, the id and the version are found in the content. Different documents with one name take their file names.
+/// Documents that refer to one another are published in that order, with their references.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cardex publish ./cards --group support")]
 pub struct Publish {
@@ -64,19 +72,47 @@ impl Publish {
         ensure!(self.id.is_none() || sources.len() == 1, "--id names one document, and {} were given", sources.len());
         let report = Report::new(sources.len(), self.connection.json, self.dry_run);
         let planned = plan::plan(&sources, self.artifact_type, &report);
-        self.send_all(&self.connection.client()?, &planned, &report)?;
+        let (client, done) = (self.connection.client()?, vec![OnceLock::new(); planned.len()]);
+        let (waves, circular) = order::waves(&planned);
+        for one in circular.into_iter().map(|place| &planned[place]) {
+            let message = "its references run in a circle, or lead into one, so nothing in it can be published first";
+            report.refused(&one.document, message.into(), Vec::new());
+        }
+        waves.iter().try_for_each(|wave| self.send_all(&client, &planned, wave, &done, &report))?;
         report.finish().map(status)
     }
 
     /// A refusal of one document lets the others go on; anything else stops them all.
-    fn send_all(&self, client: &Client, planned: &[Planned], report: &Report) -> Result<()> {
-        let (queue, failed) = (Mutex::new(planned.iter()), AtomicBool::new(false));
+    fn send_all(
+        &self,
+        client: &Client,
+        planned: &[Planned],
+        wave: &[usize],
+        done: &[Done],
+        report: &Report,
+    ) -> Result<()> {
+        let (queue, failed) = (Mutex::new(wave.iter()), AtomicBool::new(false));
         let next = || queue.lock().ok()?.next().filter(|_| !failed.load(Ordering::Relaxed));
         let work = || {
-            while let Some(one) = next() {
-                match self.send(client, one).map_err(anyhow::Error::downcast::<Refusal>) {
-                    Ok(published) => report.published(&one.document, published),
-                    Err(Ok(refusal)) if refusal.status != StatusCode::UNAUTHORIZED => {
+            while let Some(&place) = next() {
+                let one = &planned[place];
+                let targets = one.needs.iter().map(|(name, target)| Ok((name, done[*target].get().ok_or(*target)?)));
+                let targets: Vec<_> = match targets.collect::<Result<_, usize>>() {
+                    Ok(targets) => targets,
+                    Err(refused) => {
+                        let message = format!("it refers to {}, which was refused", planned[refused].document.name);
+                        report.refused(&one.document, message, Vec::new());
+                        continue;
+                    }
+                };
+                match self.send(client, one, &targets).map_err(anyhow::Error::downcast::<Refusal>) {
+                    Ok(mut published) => {
+                        done[place].get_or_init(|| (published.entry.clone(), published.outcome));
+                        published.warnings.extend(one.warnings.iter().cloned().chain(self.caveat(&targets)));
+                        report.published(&one.document, published)
+                    }
+                    Err(Ok(mut refusal)) if refusal.status != StatusCode::UNAUTHORIZED => {
+                        refusal.problems.extend(one.warnings.iter().cloned().chain(self.caveat(&targets)));
                         report.refused(&one.document, refusal.message, refusal.problems)
                     }
                     Err(error) => {
@@ -88,12 +124,18 @@ impl Publish {
             Ok(())
         };
         std::thread::scope(|scope| {
-            let senders: Vec<_> = (0..SENDERS.min(planned.len())).map(|_| scope.spawn(work)).collect();
+            let senders: Vec<_> = (0..SENDERS.min(wave.len())).map(|_| scope.spawn(work)).collect();
             senders.into_iter().try_for_each(|sender| sender.join().expect("a sender does not panic"))
         })
     }
 
-    fn send(&self, client: &Client, planned: &Planned) -> Result<Published> {
+    fn caveat(&self, targets: &[Target]) -> Option<Problem> {
+        let (name, _) = targets.iter().find(|(_, (_, outcome))| self.dry_run && *outcome != Outcome::Unchanged)?;
+        Some(Problem::new("", format!("it was checked without '{name}', which a dry run does not store")))
+    }
+
+    fn send(&self, client: &Client, planned: &Planned, targets: &[Target]) -> Result<Published> {
+        let references: Vec<_> = targets.iter().map(|(name, (entry, _))| format!("{name}={entry}")).collect();
         let mut query = vec![
             ("type", Some(planned.artifact_type.name())),
             ("id", self.id.as_deref()),
@@ -104,6 +146,7 @@ impl Publish {
             ("dryRun", self.dry_run.then_some("true")),
         ];
         query.extend(self.label.iter().map(|label| ("label", Some(label.as_str()))));
+        query.extend(references.iter().map(|reference| ("reference", Some(reference.as_str()))));
         let request =
             client.request(Method::POST, &format!("{NATIVE}/groups/{}/entries", client::segment(&self.group)));
         client.json(

@@ -1,13 +1,14 @@
 //! Reads the documents to publish, and keeps apart those whose names would give one id.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 
 use cardex_catalog::slug;
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, Problem};
 
 use super::report::Report;
 use crate::documents::{self, Loaded, Source};
+use crate::neighbours::{self, Neighbours};
 
 pub struct Planned {
     pub document: Loaded,
@@ -16,31 +17,47 @@ pub struct Planned {
     pub name: Option<String>,
     /// Without its extension. Standard input has none.
     pub file_name: Option<String>,
+    /// The name of each reference, and the place of its target in the plan.
+    pub needs: Vec<(String, usize)>,
+    pub warnings: Vec<Problem>,
 }
+
+/// A document of a known type, and where it came from.
+type Typed<'a> = (&'a Source, Loaded, ArtifactType);
 
 /// What cannot be published goes to the report.
 pub fn plan(sources: &[Source], stated: Option<ArtifactType>, report: &Report) -> Vec<Planned> {
-    let (mut planned, mut names) = (Vec::new(), Vec::new());
-    for source in sources {
-        let document = match Loaded::file(&source.path) {
-            Ok(document) => document,
-            Err(error) => {
-                report.unreadable(&source.path, &error);
-                continue;
+    let (mut waiting, untyped) = read(sources, stated, report);
+    let identity = |source: &Source| source.path.canonicalize().unwrap_or_else(|_| source.path.clone());
+    let mut places: HashMap<_, _> = waiting.iter().enumerate().map(|(place, one)| (identity(one.0), place)).collect();
+    let mut untyped: HashMap<_, _> = untyped.into_iter().map(|one| (identity(one.0), one)).collect();
+    let (mut planned, mut names, mut neighbours) = (Vec::new(), Vec::new(), Neighbours::among(sources));
+    while let Some((source, document, artifact_type)) = waiting.pop_front() {
+        let analysis = artifact_type.analyze(&document.document()).unwrap_or_default();
+        let (mut needs, mut warnings) = (Vec::new(), Vec::new());
+        for (name, path) in neighbours.resolve(&source.path, artifact_type, &analysis.reference_names) {
+            // A file of no type of its own is published because something refers to it.
+            if let Some((source, document)) = untyped.remove(&path) {
+                places.insert(path.clone(), planned.len() + 1 + waiting.len());
+                waiting.push_back((source, document, neighbours::type_of_part(artifact_type)));
             }
-        };
-        match document.artifact_type(stated) {
-            Ok(Some(artifact_type)) => {
-                let own_name =
-                    artifact_type.analyze(&document.document()).ok().and_then(|analysis| analysis.description.name);
-                names.push(candidate_names(own_name.as_deref(), &source.path));
-                let file_name =
-                    source.path.file_stem().map(|stem| stem.to_string_lossy().into_owned()).filter(|stem| stem != "-");
-                planned.push(Planned { document, artifact_type, name: None, file_name });
+            match places.get(&path) {
+                Some(place) => needs.push((name, *place)),
+                // A document cannot have a file uploaded merely by naming it.
+                None => {
+                    warnings.push(Problem::new("", format!("'{name}' is not among what is published; name it too")))
+                }
             }
-            Ok(None) if source.found => report.skipped(&document),
-            Ok(None) => report.refused(&document, documents::unknown_type().message, Vec::new()),
-            Err(problem) => report.refused(&document, problem.message.clone(), vec![problem]),
+        }
+        names.push(candidate_names(analysis.description.name.as_deref(), &source.path));
+        let file_name =
+            source.path.file_stem().map(|stem| stem.to_string_lossy().into_owned()).filter(|stem| stem != "-");
+        planned.push(Planned { document, artifact_type, name: None, file_name, needs, warnings });
+    }
+    for (source, document) in untyped.into_values() {
+        match source.found {
+            true => report.skipped(&document),
+            false => report.refused(&document, documents::unknown_type().message, Vec::new()),
         }
     }
     let contents: Vec<_> = planned.iter().map(|one| one.document.bytes.as_slice()).collect();
@@ -49,6 +66,24 @@ pub fn plan(sources: &[Source], stated: Option<ArtifactType>, report: &Report) -
         one.name = (choice > 0).then(|| names.swap_remove(choice));
     }
     planned
+}
+
+/// The documents of a known type, and the sound files of none.
+fn read<'a>(
+    sources: &'a [Source],
+    stated: Option<ArtifactType>,
+    report: &Report,
+) -> (VecDeque<Typed<'a>>, Vec<(&'a Source, Loaded)>) {
+    let (mut typed, mut untyped) = (VecDeque::new(), Vec::new());
+    for source in sources {
+        match Loaded::file(&source.path).map(|document| (document.artifact_type(stated), document)) {
+            Ok((Ok(Some(artifact_type)), document)) => typed.push_back((source, document, artifact_type)),
+            Ok((Ok(None), document)) => untyped.push((source, document)),
+            Ok((Err(problem), document)) => report.refused(&document, problem.message.clone(), vec![problem]),
+            Err(error) => report.unreadable(&source.path, &error),
+        }
+    }
+    (typed, untyped)
 }
 
 /// The document's own name, then its file name, then that with ever more of its path.
