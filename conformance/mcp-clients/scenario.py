@@ -1,7 +1,11 @@
 """What every client is made to do, and what it must then have seen."""
 
 import json
+import subprocess
+from pathlib import Path
 from typing import Any
+
+from harness import clean_environment
 
 TEMPLATE = """\
 templateId: order
@@ -43,6 +47,13 @@ CALLS: list[dict[str, Any]] = [
     {"name": "get", "arguments": {"entry": "support/absent"}},
 ]
 PROMPT: dict[str, Any] = {"name": "cafe/order", "arguments": {"count": "2", "hot": "false"}}
+
+
+def typescript(**connection: Any) -> Any:
+    """What a TypeScript client sees, connected as `client.js` describes."""
+    plan = json.dumps(connection | {"calls": CALLS, "prompt": PROMPT}).encode()
+    program = ["node", str(Path(__file__).with_name("client.js"))]
+    return json.loads(subprocess.check_output(program, input=plan, env=clean_environment(), timeout=60))
 
 
 def check(seen: dict[str, Any]) -> None:

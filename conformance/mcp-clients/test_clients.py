@@ -1,17 +1,14 @@
 """The official clients list and call the tools and get a prompt, over both transports and in both generations."""
 
 import asyncio
-import json
-import subprocess
-from pathlib import Path
 from typing import Any
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from harness import BINARY, Cardex, clean_environment
+from harness import BINARY, Cardex
 
-from .scenario import CALLS, PROMPT, check
+from .scenario import CALLS, PROMPT, check, typescript
 
 VERSIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 transports = pytest.mark.parametrize("transport", ["http", "stdio"])
@@ -42,10 +39,7 @@ def test_python(cardex: Cardex, transport: str, mode: str) -> None:
 @pytest.mark.parametrize(("sdk", "mode"), [(2, "auto"), (2, "legacy"), (1, "legacy")])
 def test_typescript(cardex: Cardex, transport: str, sdk: int, mode: str) -> None:
     command = str(BINARY) if transport == "stdio" else None
-    plan = {"sdk": sdk, "mode": mode, "url": cardex.url, "command": command, "calls": CALLS, "prompt": PROMPT}
-    program = ["node", Path(__file__).with_name("client.js")]
-    printed = subprocess.check_output(program, input=json.dumps(plan), text=True, env=clean_environment(), timeout=60)
-    seen = json.loads(printed)
+    seen = typescript(sdk=sdk, mode=mode, url=cardex.url, command=command)
     check(seen)
     # Version 1 knows only the handshake, and does not tell which revision it agreed on.
     assert sdk == 1 or seen["version"] == VERSIONS[mode]
