@@ -1,0 +1,87 @@
+//! Times Cardex beside nginx and its peers, by the method in `docs/performance.md`.
+//!
+//! A scenario is a function in the list below. It checks the answers that it times, and prints rows of Markdown.
+
+mod cards;
+mod catalog;
+mod load;
+mod nginx;
+mod peers;
+mod process;
+mod registry;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::tools;
+
+type Scenario = fn(&Bench) -> Result<()>;
+
+const SCENARIOS: &[(&str, Scenario)] = &[
+    ("reads", catalog::reads),
+    ("publish", catalog::publish),
+    ("start", catalog::start),
+    ("apicurio", catalog::apicurio),
+];
+
+/// Scenarios that install large programs, and so run only when they are named.
+const ON_REQUEST: &[(&str, Scenario)] = &[("peers", peers::run)];
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// The scenarios to run; by default all that install no peer
+    scenarios: Vec<String>,
+    /// The binary to time; by default a release build of this checkout
+    #[arg(long, default_value = "", hide_default_value = true, value_parser = |path: &str| Ok::<_, String>(PathBuf::from(path)))]
+    binary: PathBuf,
+    /// The length of one run
+    #[arg(long, default_value_t = 3)]
+    seconds: u32,
+    /// How many runs the median is taken from
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Only fills the catalogs that the scenarios share, which needs no quiet machine
+    #[arg(long)]
+    prepare: bool,
+}
+
+impl Bench {
+    pub fn run(mut self) -> Result<()> {
+        let all = || SCENARIOS.iter().chain(ON_REQUEST);
+        for name in &self.scenarios {
+            let known: Vec<_> = all().map(|(known, _)| *known).collect();
+            ensure!(known.contains(&name.as_str()), "there is no scenario '{name}'; there are {}", known.join(", "));
+        }
+        if self.binary.as_os_str().is_empty() {
+            tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "cardex"]))?;
+            self.binary = tools::target_folder().join("release/cardex");
+        }
+        self.binary = self.binary.canonicalize()?;
+        if self.prepare {
+            return [catalog::USUAL, catalog::LARGE]
+                .into_iter()
+                .try_for_each(|cards| registry::filled(&self, cards).map(drop));
+        }
+        let chosen = |name: &str| match self.scenarios.is_empty() {
+            true => SCENARIOS.iter().any(|(usual, _)| *usual == name),
+            false => self.scenarios.iter().any(|chosen| chosen == name),
+        };
+        for (name, scenario) in all().filter(|(name, _)| chosen(name)) {
+            println!("\n### {name}\n");
+            scenario(&self)?;
+        }
+        Ok(())
+    }
+}
+
+/// The head of a Markdown table.
+fn heading(columns: &[&str]) {
+    let cells = columns.join(" | ");
+    println!("| {cells} |\n|{}", "---|".repeat(cells.split('|').count()));
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

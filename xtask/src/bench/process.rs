@@ -1,0 +1,83 @@
+//! Keeps servers and load on separate cores, and reads what a process has used.
+
+use std::ffi::OsStr;
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use cardex_testkit::process::clean_command;
+
+pub const SERVER_CORE: &str = "0";
+pub const LOAD_CORE: &str = "1";
+/// Linux reports CPU time in these on every architecture in use.
+const MICROS_PER_TICK: f64 = 10_000.0;
+
+/// A process that ends when this is dropped.
+pub struct Running(pub Child);
+
+pub fn pinned(core: &str, program: impl AsRef<OsStr>) -> Command {
+    let mut command = clean_command("taskset");
+    command.args(["--cpu-list", core]).arg(program);
+    command
+}
+
+pub fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+/// User and system time of all its threads, in microseconds.
+pub fn cpu_micros(pid: u32) -> Result<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let fields = stat.rsplit_once(") ").context("no process name")?.1.split(' ');
+    Ok(fields.skip(11).take(2).map(str::parse::<f64>).sum::<Result<f64, _>>()? * MICROS_PER_TICK)
+}
+
+/// Resident memory in MiB: now, and at its highest.
+pub fn memory_mib(pid: u32) -> Result<(f64, f64)> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let mib = |name| {
+        Some(
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix(name))?
+                .trim_end_matches("kB")
+                .trim()
+                .parse::<f64>()
+                .ok()?
+                / 1024.0,
+        )
+    };
+    mib("VmRSS:").zip(mib("VmHWM:")).context("no memory figures")
+}
+
+/// Waits for work in the background to end, so that it is not charged to what is timed next.
+pub fn wait_until_idle(pid: u32) -> Result<()> {
+    let mut before = f64::MIN;
+    while cpu_micros(pid)? - before > 2.0 * MICROS_PER_TICK {
+        before = cpu_micros(pid)?;
+        std::thread::sleep(Duration::from_millis(300));
+    }
+    Ok(())
+}
+
+impl Running {
+    /// Starts a server, and waits until it accepts connections on a loopback port.
+    pub fn listening(command: &mut Command, port: u16) -> Result<Self> {
+        let mut running = Self(command.spawn().with_context(|| format!("cannot run {command:?}"))?);
+        let deadline = Instant::now() + Duration::from_secs(300);
+        while TcpStream::connect(("127.0.0.1", port)).is_err() {
+            ensure!(running.0.try_wait()?.is_none() && Instant::now() < deadline, "{command:?} did not start");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(running)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        drop(self.0.kill());
+        drop(self.0.wait());
+    }
+}
