@@ -42,7 +42,9 @@ def validate_reply(response):
     media_type = response.headers.get("content-type")
     schema = content.get(media_type, {}).get("schema")
     if schema and media_type == "application/json" and resolved(schema).get("format") != "binary":
-        validator = Draft7Validator(schema | {"components": OPENAPI["components"]}, format_checker=Draft7Validator.FORMAT_CHECKER)
+        validator = Draft7Validator(
+            schema | {"components": OPENAPI["components"]}, format_checker=Draft7Validator.FORMAT_CHECKER
+        )
         validator.validate(response.json())
 
 

@@ -43,14 +43,21 @@ def content(text):
     return VersionContent(content=text, content_type="application/json")
 
 
-def query(**parameters):
-    return RequestConfiguration(query_parameters=parameters)
+def query(builder, verb, **parameters):
+    """The SDK has a class for each operation's parameters, and silently drops anything else."""
+    parameter_class = getattr(builder, f"{type(builder).__name__}{verb}QueryParameters")
+    return RequestConfiguration(query_parameters=parameter_class(**parameters))
+
+
+async def get(builder, **parameters):
+    return await get(builder, builder, "Get", **parameters)
 
 
 async def register(sdk, text, **parameters):
     version = CreateVersion(version="1.0.0", content=content(text))
     artifact = CreateArtifact(artifact_id="my-agent", artifact_type="AGENT_CARD", first_version=version)
-    return await sdk.groups.by_group_id("ai-agents").artifacts.post(artifact, query(**parameters))
+    artifacts = sdk.groups.by_group_id("ai-agents").artifacts
+    return await artifacts.post(artifact, query(artifacts, "Post", **parameters))
 
 
 def my_agent(sdk):
@@ -58,13 +65,14 @@ def my_agent(sdk):
 
 
 async def test_the_java_examples_of_the_features_page(sdk):
-    created = await register(sdk, card("translation"), ifExists=IfArtifactExists.FIND_OR_CREATE_VERSION.value)
-    again = await register(sdk, card("translation"), ifExists=IfArtifactExists.FIND_OR_CREATE_VERSION.value)
+    created = await register(sdk, card("translation"), if_exists=IfArtifactExists.FIND_OR_CREATE_VERSION)
+    again = await register(sdk, card("translation"), if_exists=IfArtifactExists.FIND_OR_CREATE_VERSION)
     assert (created.version.version, again.version.global_id) == ("1.0.0", created.version.global_id)
 
-    found = await sdk.well_known.agents.get(query(skill=["translation"], limit=10))
+    found = await get(sdk.well_known.agents, skill=["translation"], limit=10)
     listed = [(agent.name, agent.additional_data["url"]) for agent in found.agents]
     assert listed == [("Translator", "https://translator.example")]
+    assert (await get(sdk.well_known.agents, skill=["other"])).count == 0
     stored = await sdk.well_known.agents.by_group_id("ai-agents").by_artifact_id("my-agent").get()
     assert stored.decode() == card("translation")
 
@@ -127,19 +135,22 @@ async def test_rules_at_three_levels(sdk):
         await rules.post(CreateRule(rule_type=RuleType.COMPATIBILITY, config="FULL"))
         rule = rules.by_rule_type("COMPATIBILITY")
         await rule.put(Rule(config="BACKWARD"))
-        assert (len(await rules.get()), (await rule.get()).config) == (1, "BACKWARD")
+        assert (await rule.get()).config == "BACKWARD"
         with pytest.raises(RuleViolationProblemDetails) as refusal:
             await my_agent(sdk).versions.post(CreateVersion(content=content(card("b"))))
         assert refusal.value.causes[0].context == "/skills"
         await rule.delete()
+        # This SDK cannot read a list that has a rule in it, from any server.
+        assert not await rules.get()
         await rules.delete()
 
 
 async def test_searches_ids_and_hashes(sdk):
     version, text = (await register(sdk, card("a"))).version, card("a").encode()
-    assert (await sdk.search.groups.get(query(groupId="ai-*"))).count == 1
+    assert (await get(sdk.search.groups, group_id="ai-*")).count == 1
     for search in [sdk.search.artifacts, sdk.search.versions]:
-        assert (await search.get(query(labels=["agent_card:skill:a"]))).count == 1
+        assert (await get(search, labels=["agent_card:skill:a"])).count == 1
+        assert (await get(search, labels=["agent_card:skill:b"])).count == 0
         assert (await search.post(text, "application/json")).count == 1
     assert await sdk.ids.global_ids.by_global_id(version.global_id).get() == text
     assert await sdk.ids.content_ids.by_content_id(version.content_id).get() == text

@@ -26,7 +26,9 @@ AGENTS = {
 def curl(server, command):
     arguments = [argument.replace("http://localhost:8080", server.url) for argument in command]
     assert any(argument.startswith(server.url) for argument in arguments)
-    printed = subprocess.run([*arguments, "--noproxy", "*", "-sS", "-w", "\n%{http_code}"], capture_output=True, text=True, check=True)
+    printed = subprocess.run(
+        [*arguments, "--noproxy", "*", "-sS", "-w", "\n%{http_code}"], capture_output=True, text=True, check=True
+    )
     body, _, status = printed.stdout.rpartition("\n")
     return int(status), json.loads(body) if body else None
 
@@ -52,7 +54,9 @@ def registry(cardex):
 
 def test_no_command_is_left_out():
     assert len(COMMANDS) == sum(page.count("curl ") for page in PAGES.values())
-    assert len(COMMANDS) == sum(len(commands_with(text)) for text in ["/agents?", "?version=", "firstVersion", "visibility"])
+    assert len(COMMANDS) == sum(
+        len(commands_with(text)) for text in ["/agents?", "?version=", "firstVersion", "visibility"]
+    )
 
 
 def test_the_example_request_gives_the_example_reply(registry):
@@ -113,12 +117,25 @@ def test_each_documented_setting_reaches_the_registrys_own_card(start_cardex):
         "auth.api-key.enabled": "true",
     }
     assert set(values) == set(re.findall(r"^apicurio\.a2a\.agent\.(\S+)$", PAGES["features"], re.MULTILINE))
-    server = start_cardex(**{"APICURIO_A2A_AGENT_" + re.sub("[.-]", "_", name).upper(): value for name, value in values.items()})
+    server = start_cardex(
+        **{"APICURIO_A2A_AGENT_" + re.sub("[.-]", "_", name).upper(): value for name, value in values.items()}
+    )
     card = server.http.get("/.well-known/agent.json").json()
     assert card == server.http.get("/.well-known/agent-card.json").json()
     fields = ["name", "description", "version", "protocolVersion", "documentationUrl", "iconUrl"]
-    assert [card[field] for field in fields] == ["N", "D", "9.10", "1.1", "https://docs.example", "https://icon.example"]
+    assert [card[field] for field in fields] == [
+        "N",
+        "D",
+        "9.10",
+        "1.1",
+        "https://docs.example",
+        "https://icon.example",
+    ]
     assert card["provider"] == {"organization": "O", "url": "https://provider.example"}
     assert (card["capabilities"]["streaming"], card["capabilities"]["pushNotifications"]) == (False, True)
-    assert {"url": "https://url.example", "protocolBinding": "http+json", "protocolVersion": "1.1"} in card["supportedInterfaces"]
-    assert {"type": "apiKey", "name": "X-API-Key", "location": "header"}.items() <= card["securitySchemes"]["apiKey"].items()
+    assert {"url": "https://url.example", "protocolBinding": "http+json", "protocolVersion": "1.1"} in card[
+        "supportedInterfaces"
+    ]
+    assert {"type": "apiKey", "name": "X-API-Key", "location": "header"}.items() <= card["securitySchemes"][
+        "apiKey"
+    ].items()

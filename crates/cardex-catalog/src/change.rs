@@ -80,7 +80,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn put_version(&mut self, version: Version) -> Arc<Version> {
-        let version = Arc::new(version);
+        let version = Arc::new(version.compacted());
         self.edit(Edit::Version(version.number, Some(version.clone())));
         version
     }

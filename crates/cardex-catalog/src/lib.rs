@@ -35,4 +35,4 @@ pub use inspecting::Validation;
 pub use naming::slug;
 pub use reader::{ContentKey, Reader, VersionPath};
 pub use settings::{Limits, Settings, Switch};
-pub use view::{ArtifactEntry, Scope, VersionEntry, View};
+pub use view::{ArtifactEntry, Scope, Summary, VersionEntry, View};

@@ -1,9 +1,11 @@
 //! What faces and indexes know of a document. They never read its bytes.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use crate::Parts;
+use crate::{IndexKeys, KeyKind, Parts};
 
 /// The number of the code that makes descriptions and canonical forms.
 /// Raise it when either changes, and stored ones are made again.
@@ -24,7 +26,7 @@ pub struct Description {
     pub title: Option<CompactString>,
     /// The document's own description.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub text: Option<Box<str>>,
+    pub text: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<CompactString>,
     /// Its skills or tools, in the document's order.
@@ -33,9 +35,8 @@ pub struct Description {
     /// Where an agent is reached, in its order of preference.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub interfaces: Vec<Interface>,
-    /// Index keys, without repeats; those of one kind are in the document's order.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub keys: Vec<Key>,
+    #[serde(skip_serializing_if = "IndexKeys::is_empty")]
+    pub keys: IndexKeys,
     /// The `urn:apicurio:` links in the document, without repeats.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
@@ -52,10 +53,6 @@ pub struct Interface {
     pub tenant: Option<Box<str>>,
 }
 
-/// One searchable fact. Users write it as `<type>:<kind>:<value>`, for example `agent_card:skill:translation`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Key(pub KeyKind, pub CompactString);
-
 /// The target of `urn:apicurio:<group>/<artifact>[@<version>]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
@@ -65,64 +62,9 @@ pub struct Link {
     pub version: Option<CompactString>,
 }
 
-macro_rules! key_kinds {
-    ($($variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub enum KeyKind {
-            $(#[serde(rename = $name)] $variant,)*
-        }
-
-        impl KeyKind {
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-    };
-}
-
-key_kinds! {
-    Skill = "skill",
-    Capability = "capability",
-    InputMode = "inputmode",
-    OutputMode = "outputmode",
-    ProtocolBinding = "protocolbinding",
-    ProtocolVersion = "protocolversion",
-    SecurityScheme = "securityscheme",
-    Tag = "tag",
-    Url = "url",
-    Parameter = "parameter",
-    ModelId = "modelid",
-    Provider = "provider",
-    InputProperty = "inputproperty",
-    OutputProperty = "outputproperty",
-    TemplateId = "templateid",
-    Variable = "variable",
-    Name = "name",
-    Namespace = "namespace",
-    Field = "field",
-    Property = "property",
-    Definition = "definition",
-    Message = "message",
-    Enum = "enum",
-    Service = "service",
-    Method = "method",
-    Package = "package",
-    Path = "path",
-    Operation = "operation",
-    Schema = "schema",
-    Channel = "channel",
-    Type = "type",
-    Element = "element",
-    Tool = "tool",
-    Kind = "kind",
-    RegistryName = "registryname",
-}
-
 impl Description {
     /// The values of the keys of one kind.
     pub fn values(&self, kind: KeyKind) -> impl Iterator<Item = &str> {
-        self.keys.iter().filter(move |key| key.0 == kind).map(|key| key.1.as_str())
+        self.keys.iter().filter(move |key| key.0 == kind).map(|key| key.1)
     }
 }

@@ -55,7 +55,7 @@ impl<'a> FromIterator<Part<'a>> for Parts {
             packed.truncate(packed.trim_end_matches(FIELD).len());
             packed.push(PART);
         }
-        Self(packed.into())
+        Self(packed.as_str().into())
     }
 }
 

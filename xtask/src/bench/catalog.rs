@@ -47,13 +47,7 @@ pub fn reads(bench: &Bench) -> Result<()> {
 
 pub fn publish(bench: &Bench) -> Result<()> {
     let registry = Registry::start(bench, USUAL, &[])?;
-    let unique = |number| {
-        let mut card = Card::numbered(LARGE + number);
-        card.id = format!("{}-{UNIQUE}", card.id);
-        card.json["documentationUrl"] = format!("https://docs.agents.example/{}", card.id).into();
-        publish_request(&card)
-    };
-    let requests: Vec<_> = (0..5000).map(unique).collect();
+    let requests = new_cards();
     let bodies: Vec<_> = numbered(USUAL).iter().map(|card| card.json.to_string().into_bytes()).collect();
     let (nginx, files) = Nginx::serving(&bodies)?;
     let read = bench.measure(&nginx.target, &files, load::READERS)?;
@@ -123,6 +117,17 @@ pub fn apicurio(bench: &Bench) -> Result<()> {
         &|card| format!("/search/artifacts?labels=agent_card:skill:{}", card.skills[0]),
         &|card, answer| counts(answer, &|other| other.skills.contains(&card.skills[0])),
     )
+}
+
+/// Requests that each create a card with an id and content that nothing else has.
+pub fn new_cards() -> Vec<Request> {
+    let unique = |number| {
+        let mut card = Card::numbered(LARGE + number);
+        card.id = format!("{}-{UNIQUE}", card.id);
+        card.json["documentationUrl"] = format!("https://docs.agents.example/{}", card.id).into();
+        publish_request(&card)
+    };
+    (0..5000).map(unique).collect()
 }
 
 pub fn numbered(count: usize) -> Vec<Card> {

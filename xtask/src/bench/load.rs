@@ -28,6 +28,8 @@ pub struct Request {
 pub struct Target {
     pub url: String,
     pub pid: u32,
+    /// Sent with every request as a bearer token.
+    token: Option<String>,
 }
 
 /// Medians of several runs.
@@ -59,12 +61,21 @@ impl Request {
     fn on_the_wire(&self, target: &Target) -> String {
         let Self { method, path, body, .. } = self;
         let mut headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        headers.extend(target.token.iter().map(|token| format!("Authorization: Bearer {token}\r\n")));
         headers.extend((!body.is_empty()).then(|| format!("Content-Length: {}\r\n", body.len())));
         format!("{method} {path} HTTP/1.1\r\nHost: {}\r\n{headers}\r\n{body}", target.url.trim_start_matches("http://"))
     }
 }
 
 impl Target {
+    pub fn new(url: String, pid: u32) -> Self {
+        Self { url, pid, token: None }
+    }
+
+    pub fn with_token(&self, token: &str) -> Self {
+        Self { token: Some(token.to_owned()), ..self.clone() }
+    }
+
     /// The body of a reply that must be a success.
     pub fn send(&self, request: &Request) -> Result<Vec<u8>> {
         static CLIENT: LazyLock<reqwest::blocking::Client> = LazyLock::new(|| {
@@ -72,6 +83,7 @@ impl Target {
         });
         let builder = CLIENT.request(request.method.clone(), format!("{}{}", self.url, request.path));
         let builder = request.headers.iter().fold(builder, |builder, (name, value)| builder.header(*name, value));
+        let builder = self.token.iter().fold(builder, |builder, token| builder.bearer_auth(token));
         let response = builder.body(request.body.clone()).send()?;
         let (status, body) = (response.status(), response.bytes()?);
         ensure!(

@@ -37,7 +37,7 @@ impl Nginx {
         ]);
         let process = Running::listening(command.arg(folder.path()), port)?;
         Ok(Self {
-            target: Target { url: format!("http://127.0.0.1:{port}"), pid: process.0.id() },
+            target: Target::new(format!("http://127.0.0.1:{port}"), process.0.id()),
             _process: process,
             _folder: folder,
         })

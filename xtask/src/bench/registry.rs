@@ -68,7 +68,7 @@ pub fn publish_request(card: &Card) -> Request {
 fn serve(bench: &Bench, data: &Path, variables: &[(&str, &str)]) -> Result<(Server, Target)> {
     let mut command = process::pinned(SERVER_CORE, &bench.binary);
     let server = Server::start(command.args(["serve", "--data"]).arg(data).envs(variables.iter().copied()))?;
-    let target = Target { url: server.url.clone(), pid: server.id() };
+    let target = Target::new(server.url.clone(), server.id());
     Ok((server, target))
 }
 

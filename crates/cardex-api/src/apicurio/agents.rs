@@ -24,11 +24,11 @@ async fn search(call: &Call<'_>) -> Result<Response> {
     query.all("capability").for_each(|filter| discovery.add_capability(filter));
     let page = call.reader().discover(&discovery, &paging(&query)?);
 
-    let mut body = Vec::with_capacity(64 + page.items.iter().map(|agent| agent.summary.len() + 1).sum::<usize>());
+    let mut body = Vec::with_capacity(64 + page.items.iter().map(|agent| agent.summary.size() + 1).sum::<usize>());
     write!(body, r#"{{"count":{},"agents":["#, page.count).map_err(Error::internal)?;
     for (index, agent) in page.items.iter().enumerate() {
         body.extend((index > 0).then_some(b','));
-        body.extend_from_slice(&agent.summary);
+        agent.summary.write_to(&mut body);
     }
     body.extend_from_slice(b"]}");
     Ok(reply::bytes(reply::JSON, body))

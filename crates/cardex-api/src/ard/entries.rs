@@ -139,8 +139,8 @@ pub(super) fn tags(entry: &ArtifactEntry) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn capabilities(entry: &ArtifactEntry) -> impl Iterator<Item = &str> {
-    let keys = entry.description().into_iter().flat_map(|description| &description.keys);
-    keys.filter(|key| CAPABILITIES.contains(&key.0)).map(|key| key.1.as_str())
+    let keys = entry.description().into_iter().flat_map(|description| description.keys.iter());
+    keys.filter(|key| CAPABILITIES.contains(&key.0)).map(|key| key.1)
 }
 
 fn is_served(artifact_type: ArtifactType, settings: &Settings) -> bool {

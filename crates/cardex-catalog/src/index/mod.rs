@@ -8,6 +8,7 @@ mod shelf;
 mod slots;
 mod terms;
 mod text_column;
+mod text_index;
 
 pub(crate) use id_set::IdSet;
 pub(crate) use pattern::Pattern;

@@ -34,6 +34,11 @@ impl Pattern {
         &self.parts[0]
     }
 
+    /// What every match contains.
+    pub fn literals(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().map(String::as_str)
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         let [first, middle @ .., last] = &self.parts[..] else { return text == self.prefix() };
         let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));

@@ -9,7 +9,7 @@ use super::dictionary::{Dictionary, Pair};
 use super::on_demand::OnDemand;
 use super::slots::Slots;
 use super::terms::{Fingerprint, Terms};
-use super::text_column::TextColumn;
+use super::text_index::TextIndex;
 use super::{Column, IdSet, Pattern, Term};
 use crate::query::{Page, Paging, SortBy};
 use crate::records::Number;
@@ -39,7 +39,7 @@ pub(crate) struct Shelf<T> {
     len: usize,
     terms: Terms,
     labels: OnDemand<Dictionary>,
-    columns: [OnDemand<TextColumn>; Column::ALL.len()],
+    columns: [OnDemand<TextIndex>; Column::ALL.len()],
     orders: [OnDemand<Order>; SortBy::ALL.len()],
 }
 
@@ -201,8 +201,8 @@ fn dictionary_of<T: Item>(items: &Slots<Arc<T>>) -> Dictionary {
     dictionary
 }
 
-fn column_of<T: Item>(items: &Slots<Arc<T>>, column: Column) -> TextColumn {
-    let mut index = TextColumn::default();
+fn column_of<T: Item>(items: &Slots<Arc<T>>, column: Column) -> TextIndex {
+    let mut index = TextIndex::default();
     items.iter().for_each(|(number, item)| index.set(number, &item.texts(column)));
     index
 }

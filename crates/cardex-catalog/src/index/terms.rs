@@ -1,12 +1,13 @@
 //! Finds records by an exact fact about them.
 
 use std::hash::Hash;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use cardex_formats::{ArtifactType, KeyKind};
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 use super::IdSet;
+use super::slots::Slots;
 use crate::records::{Number, State};
 use crate::{Digest, Visibility};
 
@@ -44,13 +45,19 @@ pub(crate) enum Term<'a> {
 }
 
 /// A 128-bit hash under a secret key stands for a term, so the index holds no text and nobody can arrange a collision.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fingerprint(u64, u64);
 
+/// A hash table that grows by splitting one bucket at a time (linear hashing), so that no write pays for a rehash.
+/// Most terms have one member, and take 32 bytes here; a hash trie leaves most of its nodes empty.
 #[derive(Clone, Default)]
-pub(crate) struct Terms(
-    imbl::GenericHashMap<Fingerprint, IdSet, foldhash::fast::FixedState, imbl::shared_ptr::DefaultSharedPtr>,
-);
+pub(crate) struct Terms {
+    buckets: Slots<Arc<[(Fingerprint, IdSet)]>>,
+    last_bucket: Number,
+    len: usize,
+}
+
+const TERMS_PER_BUCKET: usize = 6;
 
 impl Term<'_> {
     pub fn fingerprint(self) -> Fingerprint {
@@ -65,21 +72,76 @@ impl Term<'_> {
 impl Terms {
     pub fn get(&self, term: Term) -> &IdSet {
         static NONE: IdSet = IdSet::Empty;
-        self.0.get(&term.fingerprint()).unwrap_or(&NONE)
+        let term = term.fingerprint();
+        self.bucket(self.home(term)).iter().find(|(known, _)| *known == term).map_or(&NONE, |(_, set)| set)
     }
 
     pub fn insert(&mut self, term: Fingerprint, number: Number) {
-        match self.0.get_mut(&term) {
-            Some(set) => set.insert(number),
-            None => drop(self.0.insert(term, IdSet::One(number))),
+        let home = self.home(term);
+        if let Some(set) = self.set_of(home, term) {
+            return set.insert(number);
+        }
+        let grown = self.bucket(home).iter().cloned().chain([(term, IdSet::One(number))]).collect();
+        *self.buckets.slot(home) = Some(grown);
+        self.len += 1;
+        if self.len > (self.last_bucket as usize + 1) * TERMS_PER_BUCKET {
+            self.split();
         }
     }
 
     pub fn remove(&mut self, term: Fingerprint, number: Number) {
-        let Some(set) = self.0.get_mut(&term) else { return };
+        let home = self.home(term);
+        let Some(set) = self.set_of(home, term) else { return };
         set.remove(number);
         if set.is_empty() {
-            self.0.remove(&term);
+            let rest = self.bucket(home).iter().filter(|(known, _)| *known != term).cloned().collect();
+            *self.buckets.slot(home) = Some(rest);
+            self.len -= 1;
+        }
+    }
+
+    /// The low bits of the fingerprint, less the highest where that bucket is not there yet.
+    fn home(&self, term: Fingerprint) -> Number {
+        let mask = (self.last_bucket + 1).next_power_of_two() - 1;
+        let bucket = term.0 as Number & mask;
+        if bucket <= self.last_bucket { bucket } else { bucket & (mask >> 1) }
+    }
+
+    fn bucket(&self, bucket: Number) -> &[(Fingerprint, IdSet)] {
+        self.buckets.get(bucket).map_or(&[], |terms| terms)
+    }
+
+    fn set_of(&mut self, bucket: Number, term: Fingerprint) -> Option<&mut IdSet> {
+        let terms = self.buckets.slot(bucket).as_mut()?;
+        let place = terms.iter().position(|(known, _)| *known == term)?;
+        Some(&mut Arc::make_mut(terms)[place].1)
+    }
+
+    fn split(&mut self) {
+        self.last_bucket += 1;
+        let (new, old) = (self.last_bucket, self.last_bucket - (1 << self.last_bucket.ilog2()));
+        let (moved, kept): (Vec<_>, Vec<_>) =
+            self.bucket(old).iter().cloned().partition(|(term, _)| self.home(*term) == new);
+        *self.buckets.slot(old) = Some(kept.into());
+        *self.buckets.slot(new) = Some(moved.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clone_keeps_its_terms_while_the_table_grows_and_shrinks() {
+        let term = |number: Number| Term::Of(number / 2);
+        let mut terms = Terms::default();
+        (0..1000).for_each(|number| terms.insert(term(number).fingerprint(), number));
+        let earlier = terms.clone();
+        (1000..5000).for_each(|number| terms.insert(term(number).fingerprint(), number));
+        (0..501).for_each(|number| terms.remove(term(number).fingerprint(), number));
+        for number in 0..6000 {
+            assert_eq!(earlier.get(term(number)).contains(number), number < 1000);
+            assert_eq!(terms.get(term(number)).contains(number), (501..5000).contains(&number));
         }
     }
 }

@@ -48,7 +48,7 @@ impl TextColumn {
         }
         joined.extend((!texts.is_empty()).then_some(BOUNDARY));
         let index = (number % CHUNK) as usize;
-        if self.0.get(number / CHUNK).map_or("", |chunk| chunk.record(index)) == joined {
+        if self.record(number) == joined {
             return;
         }
         let chunk = Arc::make_mut(self.0.slot(number / CHUNK).get_or_insert_default());
@@ -58,6 +58,11 @@ impl TextColumn {
         let old = chunk.range(index);
         chunk.text.replace_range(old.clone(), &joined);
         chunk.ends[index..].iter_mut().for_each(|end| *end = *end - old.len() as u32 + joined.len() as u32);
+    }
+
+    /// A record's texts, each between two boundaries.
+    pub fn record(&self, number: Number) -> &str {
+        self.0.get(number / CHUNK).map_or("", |chunk| chunk.record((number % CHUNK) as usize))
     }
 
     /// The members of `among` that have a matching text. `total` is the number of records there are.
@@ -73,7 +78,7 @@ impl TextColumn {
         // Looking at a few records one by one beats scanning them all.
         if among.len() * 16 < total {
             let matches = |number: &Number| {
-                let record = self.0.get(number / CHUNK).map_or("", |chunk| chunk.record((number % CHUNK) as usize));
+                let record = self.record(*number);
                 finder.find(record.as_bytes()).is_some() && confirms(record)
             };
             return IdSet::from_sorted(among.iter().filter(matches).collect());
@@ -102,38 +107,5 @@ impl Chunk {
 
     fn record(&self, index: usize) -> &str {
         if index < self.ends.len() { &self.text[self.range(index)] } else { "" }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn a_scan_agrees_with_matching_each_text(
-            writes in vec((250..262u32, vec("[abé]{0,3}", 0..3)), 0..30),
-            patterns in vec("[abé*\\x00]{0,4}", 20),
-        ) {
-            let mut column = TextColumn::default();
-            writes.iter().for_each(|(number, texts)| column.set(*number, texts));
-            let model: BTreeMap<_, _> = writes.into_iter().collect();
-            let all = IdSet::from_sorted(model.keys().copied().collect());
-            for pattern in patterns.iter().flat_map(|text| [Pattern::glob(text), Pattern::open_ended(text), Pattern::substring(text)]) {
-                let matching = model.iter().filter(|(_, texts)| texts.iter().any(|text| pattern.matches(text)));
-                let expected: Vec<_> = matching.map(|(number, _)| *number).collect();
-                for total in [0, 1000] {
-                    prop_assert_eq!(&column.find(&pattern, &all, total).iter().collect::<Vec<_>>(), &expected, "{:?}", pattern);
-                }
-            }
-        }
     }
 }

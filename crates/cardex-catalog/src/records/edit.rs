@@ -33,7 +33,7 @@ impl Edit {
         let edit = || match kind {
             "groups" => Ok(Self::Group(number()?, decode(body)?)),
             "artifacts" => Ok(Self::Artifact(number()?, decode(body)?)),
-            "versions" => Ok(Self::Version(number()?, decode(body)?)),
+            "versions" => Ok(Self::Version(number()?, parse(body)?.map(Version::compacted).map(Arc::new))),
             _ => TableEdit::decode(kind, key, body).map(Self::Table),
         };
         edit().map_err(|cause| {
@@ -47,5 +47,9 @@ pub(super) fn encode<T: Serialize>(record: &Option<Arc<T>>) -> Option<String> {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(body: Option<&str>) -> Result<Option<Arc<T>>, String> {
-    body.map(|body| serde_json::from_str(body).map(Arc::new)).transpose().map_err(|error| error.to_string())
+    Ok(parse(body)?.map(Arc::new))
+}
+
+fn parse<T: DeserializeOwned>(body: Option<&str>) -> Result<Option<T>, String> {
+    body.map(serde_json::from_str).transpose().map_err(|error| error.to_string())
 }

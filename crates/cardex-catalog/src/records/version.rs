@@ -87,6 +87,15 @@ impl State {
     }
 }
 
+impl Version {
+    /// It stays in memory for good, and lists that were grown or parsed have room to spare.
+    pub(crate) fn compacted(mut self) -> Self {
+        self.branches = self.branches.as_slice().into();
+        self.content.description.interfaces = self.content.description.interfaces.as_slice().into();
+        self
+    }
+}
+
 impl Content {
     /// The hash that identifies content: of its bytes, and then of its references if it has any.
     pub fn hash_of(bytes: &[u8], references: &[Reference]) -> Digest {

@@ -90,10 +90,7 @@ impl Reading {
             Err(Unreadable::Syntax(problem)) => (Analysis::default(), Some(problem)),
             Err(Unreadable::Limit(message)) => return Err(Error::new(ErrorKind::Invalid(Thing::Content), message)),
         };
-        let Analysis { mut description, canonical, problems, reference_names } = analysis;
-        // It stays in memory for good.
-        description.keys.shrink_to_fit();
-        description.interfaces.shrink_to_fit();
+        let Analysis { description, canonical, problems, reference_names } = analysis;
         let blob = Digest::of(&[&document.bytes]);
         let hash = if references.is_empty() { blob } else { Content::hash_of(&document.bytes, &references) };
         let content = Content {

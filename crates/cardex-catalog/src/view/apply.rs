@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{ArtifactEntry, Scope, VersionEntry, View, summary};
+use super::{ArtifactEntry, Scope, Summary, VersionEntry, View};
 use crate::BranchId;
 use crate::records::{Artifact, Edit, Number, TableEdit, Version};
 
@@ -71,7 +71,7 @@ impl View {
         }
 
         let latest = self.on_branch(number, &BranchId::LATEST).find(|entry| entry.version.state.is_current()).cloned();
-        let summary = latest.as_ref().map(|latest| summary::of(&artifact, &latest.version)).unwrap_or_default();
+        let summary = latest.as_ref().map(|latest| Summary::of(&artifact, &latest.version)).unwrap_or_default();
         self.artifacts.set(number, Some(Arc::new(ArtifactEntry { artifact, scope, latest, summary })));
     }
 

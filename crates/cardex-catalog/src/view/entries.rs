@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use cardex_formats::{ArtifactType, Description, Key, KeyKind};
+use cardex_formats::{ArtifactType, Description, KeyKind};
 use compact_str::CompactString;
 
+use super::Summary;
 use crate::index::{Column, Item, SortKey, Term};
 use crate::query::SortBy;
 use crate::records::{Artifact, Group, Metadata, Stamps, Version};
@@ -28,8 +29,7 @@ pub struct ArtifactEntry {
     pub scope: Arc<Scope>,
     /// The version that is served when none is named.
     pub latest: Option<Arc<VersionEntry>>,
-    /// An agent as an item of `/.well-known/agents`, in JSON.
-    pub summary: Box<[u8]>,
+    pub summary: Summary,
 }
 
 #[derive(Debug)]
@@ -66,7 +66,7 @@ impl Scope {
 
     /// The content's index keys as labels, such as `agent_card:skill` with the value `translation`.
     fn key_labels(&self, description: &Description, each: &mut impl FnMut(&str, &str)) {
-        for Key(kind, value) in &description.keys {
+        for (kind, value) in description.keys.iter() {
             each(&format!("{}:{}", self.artifact_type, kind.name()), value);
         }
     }
@@ -124,14 +124,14 @@ impl Item for ArtifactEntry {
         each(Term::Coordinates(&scope.group, &scope.id));
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
         each(Term::Discoverable(scope.artifact_type));
-        for Key(kind, value) in &description.keys {
+        for (kind, value) in description.keys.iter() {
             use KeyKind::*;
             if matches!(kind, Skill | Capability | InputMode | OutputMode | Tag | Parameter | Tool | Kind) {
-                each(Term::Key(*kind, value));
+                each(Term::Key(kind, value));
             }
             // A search for `text` also finds `text/plain`.
             if let (InputMode | OutputMode, Some((major_type, _))) = (kind, value.split_once('/')) {
-                each(Term::Key(*kind, major_type));
+                each(Term::Key(kind, major_type));
             }
         }
     }

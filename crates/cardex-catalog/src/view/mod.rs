@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use cardex_store::Position;
 pub use entries::{ArtifactEntry, Scope, VersionEntry};
+pub use summary::Summary;
 
 use crate::access::Standing;
 use crate::index::{Shelf, Term};

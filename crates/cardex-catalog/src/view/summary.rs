@@ -1,10 +1,21 @@
 //! The JSON that stands for an agent in a page of results, written once so that a page only joins bytes.
 
+use std::sync::Arc;
+
 use cardex_formats::{ArtifactType, Interface, KeyKind};
 use serde::Serialize;
 
 use crate::GroupId;
 use crate::records::{Artifact, Millis, Version};
+
+/// An agent as an item of `/.well-known/agents`. It is empty for anything else.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// All of the JSON, or all up to the text of `shared`.
+    json: Box<[u8]>,
+    /// The card's description, which can be most of a card, is not held twice if it needs no escaping.
+    shared: Option<Arc<str>>,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,8 +25,6 @@ struct AgentSummary<'a> {
     artifact_id: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'a str>,
     version: &'a str,
     owner: &'a str,
     created_on: Millis,
@@ -24,6 +33,8 @@ struct AgentSummary<'a> {
     supported_interfaces: &'a [Interface],
     skills: Vec<&'a str>,
     capabilities: Capabilities,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -33,27 +44,50 @@ struct Capabilities {
     push_notifications: bool,
 }
 
-/// Empty for what is not an agent.
-pub(super) fn of(artifact: &Artifact, latest: &Version) -> Box<[u8]> {
-    if artifact.artifact_type != ArtifactType::AgentCard {
-        return Box::default();
+/// What follows the last text in an object.
+const CLOSING: &[u8] = br#""}"#;
+
+impl Summary {
+    pub fn size(&self) -> usize {
+        self.json.len() + self.shared.as_ref().map_or(0, |text| text.len() + CLOSING.len())
     }
-    let card = &latest.content.description;
-    let can = |capability| card.values(KeyKind::Capability).any(|enabled| enabled == capability);
-    let summary = AgentSummary {
-        group_id: artifact.group.named(),
-        artifact_id: &artifact.id,
-        name: artifact.metadata.name.as_deref().or(card.name.as_deref()),
-        description: artifact.metadata.description.as_deref().or(card.text.as_deref()),
-        version: &latest.id,
-        owner: &artifact.stamps.owner,
-        created_on: artifact.stamps.created_on,
-        url: card.interfaces.first().map(|interface| &*interface.url),
-        supported_interfaces: &card.interfaces,
-        skills: card.values(KeyKind::Skill).collect(),
-        capabilities: Capabilities { streaming: can("streaming"), push_notifications: can("pushNotifications") },
-    };
-    let mut json = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut json, &summary).expect("a summary is plain data");
-    json.as_slice().into()
+
+    pub fn write_to(&self, page: &mut Vec<u8>) {
+        page.extend_from_slice(&self.json);
+        if let Some(text) = &self.shared {
+            page.extend_from_slice(text.as_bytes());
+            page.extend_from_slice(CLOSING);
+        }
+    }
+
+    pub(super) fn of(artifact: &Artifact, latest: &Version) -> Self {
+        if artifact.artifact_type != ArtifactType::AgentCard {
+            return Self::default();
+        }
+        let card = &latest.content.description;
+        let can = |capability| card.values(KeyKind::Capability).any(|enabled| enabled == capability);
+        let is_plain = |text: &Arc<str>| text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+        let shared = card.text.clone().filter(|text| artifact.metadata.description.is_none() && is_plain(text));
+        let summary = AgentSummary {
+            group_id: artifact.group.named(),
+            artifact_id: &artifact.id,
+            name: artifact.metadata.name.as_deref().or(card.name.as_deref()),
+            description: shared
+                .as_ref()
+                .map(|_| "")
+                .or(artifact.metadata.description.as_deref())
+                .or(card.text.as_deref()),
+            version: &latest.id,
+            owner: &artifact.stamps.owner,
+            created_on: artifact.stamps.created_on,
+            url: card.interfaces.first().map(|interface| &*interface.url),
+            supported_interfaces: &card.interfaces,
+            skills: card.values(KeyKind::Skill).collect(),
+            capabilities: Capabilities { streaming: can("streaming"), push_notifications: can("pushNotifications") },
+        };
+        let mut json = Vec::with_capacity(1024);
+        serde_json::to_writer(&mut json, &summary).expect("a summary is plain data");
+        let end = json.len() - shared.as_ref().map_or(0, |_| CLOSING.len());
+        Self { json: json[..end].into(), shared }
+    }
 }

@@ -8,7 +8,6 @@ mod walk;
 use serde_json::Value;
 
 pub(crate) use self::walk::Walk;
-use crate::distinct::distinct;
 use crate::json_schema::references::{self, Links, Parsed};
 use crate::{Analysis, Description, Document, Key, Problem, Unreadable, syntax};
 
@@ -64,7 +63,7 @@ impl Language {
             name: info["title"].as_str().map(Into::into),
             text: info["description"].as_str().or(info["summary"].as_str()).map(Into::into),
             version: info["version"].as_str().map(Into::into),
-            keys: distinct((self.keys)(&root, &links)),
+            keys: (self.keys)(&root, &links).into_iter().collect(),
             ..Description::default()
         };
         let (problems, reference_names) = (walk.finish(), links.external_names());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::{Key, KeyKind, Link};
+use crate::{IndexKeys, KeyKind, Link};
 
 /// Index keys in the order of their first mention.
 pub(crate) struct Keys<'a>(Vec<(KeyKind, &'a str)>);
@@ -19,10 +19,8 @@ impl<'a> Keys<'a> {
         self
     }
 
-    pub(crate) fn finish(mut self) -> Vec<Key> {
-        let mut seen = HashSet::with_capacity(self.0.len());
-        self.0.retain(|key| seen.insert(*key));
-        self.0.iter().map(|&(kind, value)| Key(kind, value.into())).collect()
+    pub(crate) fn finish(self) -> IndexKeys {
+        IndexKeys::distinct(self.0.into_iter())
     }
 }
 

@@ -96,7 +96,7 @@ fn describe(root: Node) -> Description {
         dialect: edition(root).map(|(dialect, _)| dialect.into()),
         name: root.attribute("name").or_else(|| service?.attribute("name")).map(Into::into),
         text: xml::documentation(root).or_else(|| xml::documentation(service?)),
-        keys: distinct(keys),
+        keys: keys.into_iter().collect(),
         ..Description::default()
     }
 }

@@ -1,5 +1,7 @@
 //! Qualified names, and ways to the children of an element.
 
+use std::sync::Arc;
+
 use super::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +31,7 @@ pub(crate) fn children_named<'a>(parent: Node<'a>, names: &[&str]) -> impl Itera
 }
 
 /// The text of an element's `documentation` child, without its indentation.
-pub(crate) fn documentation(parent: Node) -> Option<Box<str>> {
+pub(crate) fn documentation(parent: Node) -> Option<Arc<str>> {
     let texts = children_named(parent, &["documentation"]).next()?.descendants().filter(Node::is_text);
     let words: Vec<_> = texts.filter_map(|node| node.text()).flat_map(str::split_whitespace).collect();
     (!words.is_empty()).then(|| words.join(" ").into())

@@ -64,7 +64,7 @@ fn describe(schema: Node) -> Description {
     Description {
         text: children_named(schema, &["annotation"]).find_map(xml::documentation),
         version: schema.attribute("version").map(Into::into),
-        keys: distinct(namespace.into_iter().chain(keys(schema))),
+        keys: namespace.into_iter().chain(keys(schema)).collect(),
         ..Description::default()
     }
 }

@@ -65,6 +65,16 @@ async fn an_agent_is_listed_as_its_latest_servable_version() {
 }
 
 #[tokio::test]
+async fn a_description_stays_text_in_a_page() {
+    let registry = Registry::start().await;
+    let texts = ["plain é", r#"a "quote"}"#, "a \\", "a\nb"];
+    for (number, text) in texts.iter().enumerate() {
+        registry.publish(&format!("g/{number}"), merged(card("A", "1", &["a"]), json!({"description": text}))).await;
+    }
+    assert!(each(&registry.get("/.well-known/agents").await.ok()["agents"], "description").into_iter().rev().eq(texts));
+}
+
+#[tokio::test]
 async fn a_card_is_read_by_id_pinned_or_latest_and_revalidated() {
     let registry = Registry::start().await;
     registry.publish("g/a", card("A", "1.0.0", &["a"])).await;
