@@ -50,7 +50,7 @@ def query(builder, verb, **parameters):
 
 
 async def get(builder, **parameters):
-    return await get(builder, builder, "Get", **parameters)
+    return await builder.get(query(builder, "Get", **parameters))
 
 
 async def register(sdk, text, **parameters):

@@ -36,8 +36,8 @@ mod xsd;
 
 pub use artifact_type::{ArtifactType, UnknownArtifactType};
 pub use comparison::{Bump, Change, Comparison};
-pub use document::{Document, REFERENCE_LIMIT, Referenced, name_references};
 pub use description::{DESCRIBER, Description, Interface, Link};
+pub use document::{Document, REFERENCE_LIMIT, Referenced, name_references};
 pub use format::Analysis;
 pub(crate) use index_keys::Key;
 pub use index_keys::{IndexKeys, KeyKind};
