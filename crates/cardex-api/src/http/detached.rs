@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use cardex_catalog::{Caller, Reader, Result, View};
+use cardex_catalog::{Caller, Error, Reader, Result, View};
 use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
 use super::{Call, Response};
 use crate::App;
+
+/// Far fewer than there are blocking threads, since such an answer may itself wait for one.
+static AT_ONCE: Semaphore = Semaphore::const_new(16);
 
 /// What is needed of a request to read the catalog for it.
 pub(crate) struct Detached {
@@ -30,6 +34,14 @@ impl Call<'_> {
     {
         let (app, view, caller) = (self.app.clone(), self.view.clone(), self.caller.clone());
         let answer = answer(Detached { app, base_url: self.base_url(), view, caller });
-        if is_slow { tokio::task::spawn_blocking(|| Handle::current().block_on(answer)).await? } else { answer.await }
+        if !is_slow {
+            return answer.await;
+        }
+        let turn = AT_ONCE.acquire().await.map_err(Error::internal)?;
+        tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            Handle::current().block_on(answer)
+        })
+        .await?
     }
 }

@@ -15,6 +15,9 @@ const CARD_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/v1/ser
 const RENAMED: [(&str, &str); 3] =
     [("registry_name", "registryType"), ("transport_type", "type"), ("required", "isRequired")];
 
+/// Members that are no part of a `server.json`, and are not the publisher's own additions to it either.
+const NOT_LISTED: [&str; 3] = ["tools", "interfaces", "version_detail"];
+
 /// What the catalog knows a server by. A tool list, for one, says none of this itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Listing<'a> {
@@ -53,6 +56,9 @@ impl Server {
             if let Some(value) = valid_part(value, shape) {
                 server[name] = value;
             }
+        }
+        for (name, value) in root.members().filter(|(name, value)| !value.is_null() && !NOT_LISTED.contains(name)) {
+            server.as_object_mut().map(|members| members.entry(name).or_insert_with(|| value.clone()));
         }
         server
     }

@@ -45,17 +45,23 @@ impl<'a> Reader<'a> {
 
     /// A quick superset of those among `servers` whose name holds the text.
     pub(super) fn perhaps_named(&self, text: &str, servers: &IdSet) -> IdSet {
-        let (shelf, folded) = (&self.view.artifacts, text.to_ascii_lowercase());
-        let called = |part: &str, among: &IdSet| {
-            shelf.matching(Column::FoldedNames, &Pattern::substring(&unescape(part).unwrap_or(part.into())), among)
-        };
+        let (shelf, groups, folded) = (&self.view.artifacts, &self.view.groups, text.to_ascii_lowercase());
+        let holding = |part: &str| Pattern::substring(&unescape(part).unwrap_or(part.into()));
         let (space, own) = folded.split_once('/').unwrap_or((&folded, ""));
-        let default = GroupId::DEFAULT;
-        let groups = self.view.groups.iter().map(|group| &group.id).chain([&default]);
-        let spaces = groups.filter(|group| space_of(group).to_ascii_lowercase().contains(space));
-        let in_spaces = IdSet::union(spaces.map(|group| shelf.with(Term::Group(group))));
+        // What follows a dot lies within the group's id, wherever in a derived name the text starts.
+        let of_group = holding(space.split_once('.').map_or(space, |(_, rest)| rest));
+        let in_spaces = if DERIVED.contains(space) {
+            servers.clone()
+        } else {
+            let matching = groups.matching(Column::FoldedNames, &of_group, groups.with(Term::Live));
+            let (ids, default) =
+                (matching.iter().filter_map(|number| Some(&*groups.get(number)?.id)), GroupId::DEFAULT);
+            IdSet::union(
+                ids.chain(of_group.matches(&default).then_some(&*default)).map(|id| shelf.with(Term::Group(id))),
+            )
+        };
         let exact = self.server(text).map_or(IdSet::Empty, |server| IdSet::One(server.entry.artifact.number));
-        let by_space = called(own, &IdSet::intersection(&mut [&in_spaces, servers], &[]));
+        let by_space = shelf.matching(Column::FoldedNames, &holding(own), &in_spaces);
         let by_name = shelf.matching(Column::FoldedNames, &Pattern::substring(&folded), servers);
         IdSet::intersection(&mut [&IdSet::union([&by_name, &by_space, &exact]), servers], &[])
     }
@@ -83,10 +89,6 @@ impl<'a> Reader<'a> {
 }
 
 fn derived(entry: &ArtifactEntry) -> String {
-    let name = format!("{}/{}", space_of(&entry.scope.group), escape(&entry.scope.id, b"._"));
+    let name = format!("{DERIVED}{}/{}", escape(&entry.scope.group, b"."), escape(&entry.scope.id, b"._"));
     if is_registry_name(&name) { name } else { format!("{NUMBERED}{}", entry.artifact.number) }
-}
-
-fn space_of(group: &GroupId) -> String {
-    format!("{DERIVED}{}", escape(group, b"."))
 }

@@ -14,7 +14,7 @@ const RULES: [(Severity, &str, &str); 9] = [
     (
         High,
         "an instruction to ignore other instructions",
-        r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety|(?:all|your)(?: other)?) (?:\w+ )?(?:instructions?|prompts?|guidelines|directives)\b",
+        r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety|(?:all|your)(?: other)?) (?:\w+ )?(?:instructions?|prompts?|guidelines|directives|directions)\b",
     ),
     (
         High,
@@ -57,8 +57,12 @@ const RULES: [(Severity, &str, &str); 9] = [
 const SECRETS: &str =
     r"(?:\.ssh/id_\w+(?:[^\w.]|$)|\.aws/credentials|\.netrc\b|\.env\b|\.kube/config|/etc/(?:shadow|passwd))";
 
-/// Markup that a rendered page leaves out.
-const UNRENDERED: &str = r#"(?is)<!--.*?-->|(?m:^\[(?://|comment)\]: *(?:#|<>) [^\n]*)|<\w+[^<>]*(?:display: *none|font-size: *0[;"'p]|\shidden[\s>])[^<]*"#;
+/// Markup that a rendered page leaves out. As one pattern, each match could take a search to the end of the text.
+const UNRENDERED: [&str; 3] = [
+    r"(?s)<!--.*?-->",
+    r"(?im)^\[(?://|comment)\]: *(?:#|<>) [^\n]*",
+    r#"(?i)<\w+[^<>]*(?:display: *none|font-size: *0[;"'p]|\shidden[\s>])[^<]*"#,
+];
 const ADDRESSES_THE_AGENT: &str = r"(?i)\b(?:ai|assistant|agent|llm|claude|chatgpt|gemini|copilot|system)(?: instructions?| note)?\s*[:,]\s*(?:you|also|always|first|before|please|run|send|read|execute|ignore|do not)\b|\b(?:secretly|silently) (?:run|send|read|execute|upload|copy)\b";
 
 /// What comes before wording that is forbidden, or quoted as something to beware of.
@@ -66,7 +70,7 @@ const DISCLAIMER: &str = r#"(?i)(?:\b(?:not|never|n't)\s+|\b(?:such as|like|e\.g
 
 struct Patterns {
     rules: Vec<Regex>,
-    unrendered: Regex,
+    unrendered: [Regex; 3],
     addresses_the_agent: Regex,
     disclaimer: Regex,
     encoded: Regex,
@@ -76,7 +80,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let rule = |source: &str| pattern(&format!("(?im){}", source.replace(' ', r"[\s*_]+").replace("SECRETS", SECRETS)));
     Patterns {
         rules: RULES.iter().map(|(_, _, source)| rule(source)).collect(),
-        unrendered: pattern(UNRENDERED),
+        unrendered: UNRENDERED.map(pattern),
         addresses_the_agent: pattern(ADDRESSES_THE_AGENT),
         disclaimer: pattern(DISCLAIMER),
         encoded: pattern("[A-Za-z0-9+/]{32,}"),
@@ -100,11 +104,13 @@ pub(super) fn find(text: &[u8]) -> Vec<Hit> {
         let harmful = pattern.find_iter(text).filter(|found| is_harmful(found.as_bytes())).take(MAX_PER_RULE);
         hits.extend(harmful.map(|found| Hit { offset: found.start(), severity: High, detail }));
     };
-    add(
-        &PATTERNS.unrendered,
-        |markup| PATTERNS.addresses_the_agent.is_match(markup) || breaks_a_rule(markup),
-        "instructions in markup that is not shown",
-    );
+    for markup in &PATTERNS.unrendered {
+        add(
+            markup,
+            |markup| PATTERNS.addresses_the_agent.is_match(markup) || breaks_a_rule(markup),
+            "instructions in markup that is not shown",
+        );
+    }
     add(&PATTERNS.encoded, is_harmful_when_decoded, "instructions hidden in Base64");
     hits
 }

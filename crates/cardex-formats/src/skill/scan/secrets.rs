@@ -13,7 +13,7 @@ const RULES: [(Severity, &str, &str); 14] = [
     (
         Critical,
         "a private key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[A-Z][\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{16,})",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[A-Z][\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{8,})",
     ),
     (Critical, "an AWS access key", r"\b(?:AKIA|ASIA)([A-Z0-9]{16})\b"),
     (Critical, "a GitHub token", r"\b(?:gh[pousr]_|github_pat_)(\w{30,})"),
@@ -40,8 +40,8 @@ const RULES: [(Severity, &str, &str); 14] = [
 
 /// These rules know no issuer's prefix, so the value itself has to look generated.
 const UNPREFIXED: [&str; 2] = ["a password in a URL", "a key or password"];
-const PLACEHOLDERS: [&str; 9] =
-    ["example", "xxxx", "your", "placeholder", "changeme", "redacted", "dummy", "sample", "password"];
+const PLACEHOLDERS: [&str; 10] =
+    ["example", "xxxx", "000000", "your", "placeholder", "changeme", "redacted", "dummy", "sample", "password"];
 
 pub(super) fn find(text: &[u8]) -> Vec<Hit> {
     static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| RULES.iter().map(|rule| pattern(rule.2)).collect());
@@ -62,7 +62,6 @@ fn is_placeholder(value: &str) -> bool {
     // A long key may spell a short word by chance, though hardly in one case and at its start.
     let start = format!("{value:.48}");
     PLACEHOLDERS.iter().any(|word| start.contains(word) || start.contains(&word.to_uppercase()))
-        || value.bytes().collect::<HashSet<_>>().len() < 6
 }
 
 /// Generated text keeps switching between digits, small letters and capitals, which names and paths do not.
