@@ -31,5 +31,7 @@ REGISTRY = Registry().with_resources((f"file:///{name}", load(name)) for name in
 
 def check(document: Any, schema: str) -> Any:
     """`schema` is one of the files, with any fragment. Returns the document."""
-    Draft202012Validator({"$ref": f"file:///{schema}"}, registry=REGISTRY, format_checker=FormatChecker()).validate(document)
+    Draft202012Validator({"$ref": f"file:///{schema}"}, registry=REGISTRY, format_checker=FormatChecker()).validate(
+        document
+    )
     return document

@@ -48,7 +48,7 @@ def node() -> Path:
     [
         ("all", "pinchwork", "mcp-servers:io-github-anneschuth-pinchwork"),
         ("skill", "currency exchange rates", "skills:frankfurter"),
-        ("mcp", "git_commit", "mcp-tools:mcp-server-git"),
+        ("mcp", "trustless escrow", "mcp-servers:io-github-im-sham-aegis-protocol"),
     ],
 )
 def test_hf_discover_searches(registry: Cardex, tmp_path: Path, kind: str, text: str, expected: str) -> None:

@@ -6,7 +6,7 @@ use http::header::{
 };
 use http::{HeaderValue, Method};
 
-use super::{Access, Call, Face, Handler, Response, origin, reply};
+use super::{Access, Call, Face, Handler, Response, cors, origin, reply};
 
 impl Face<'_> {
     pub fn get_from_any_origin(&mut self, path: &str, handler: impl for<'a> Handler<'a> + 'static) {
@@ -32,6 +32,7 @@ pub(super) fn allow(response: &mut Response) {
     headers.append(VARY, HeaderValue::from_static("Origin, Authorization"));
 }
 
-async fn preflight(_: &Call<'_>) -> Result<Response> {
-    reply::no_content()
+/// A listed site may do more than read.
+async fn preflight(call: &Call<'_>) -> Result<Response> {
+    cors::preflight(call.head, &call.app.settings.server).map_or_else(reply::no_content, Ok)
 }

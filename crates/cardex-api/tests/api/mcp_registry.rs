@@ -149,3 +149,18 @@ async fn a_foreign_page_reads_only_what_is_public_and_writes_nothing() {
     from_page(Method::DELETE, &format!("{WEATHER}/versions/1.0.0")).await.refused(403, "Origin");
     Reply::to(registry.request(Method::GET, "/v0.1/servers").header("host", "page.example")).await.refused(403, "Host");
 }
+
+#[tokio::test]
+async fn with_authentication_a_key_publishes_and_shows_more_even_to_a_foreign_page() {
+    const KEY: &str = "an-admin-key-that-is-long-enough";
+    let registry = Registry::with(json!({"auth": {"admin_key": KEY}})).await;
+    let document = server("com.example/weather", "1.0.0", &["find"]);
+    assert!(registry.post("/v0/publish", document.clone()).await.expect(401)["error"].is_string());
+    registry.post("/v0/auth/none", json!({})).await.expect(401);
+    Reply::to(registry.request(Method::POST, "/v0/publish").bearer_auth(KEY).json(&document)).await.ok();
+
+    assert_eq!(registry.get("/v0.1/servers?search=weather").await.ok()["metadata"]["count"], 0);
+    assert_eq!(registry.get("/.well-known/ard/agents").await.ok()["total"], 0);
+    let from_page = registry.request(Method::GET, "/v0.1/servers").header("origin", "https://page.example");
+    assert_eq!(Reply::to(from_page.bearer_auth(KEY)).await.ok()["metadata"]["count"], 1);
+}
