@@ -32,7 +32,7 @@ pub(super) async fn list(call: &Call<'_>, params: Value) -> Result<Value> {
 /// `None` for a template that cannot be read, which must not cost the caller all the others.
 async fn prompt(call: &Call<'_>, entry: &ArtifactEntry) -> Result<Option<Value>> {
     let Some(latest) = &entry.latest else { return Ok(None) };
-    let parameters = match call.catalog().inspect(call.reader(), latest, prompt_template::parameters).await {
+    let parameters = match call.catalog().with_document(call.reader(), latest, prompt_template::parameters).await {
         Ok(Ok(parameters)) => parameters,
         Err(error) if error.kind == ErrorKind::Unavailable => return Err(error),
         _ => return Ok(None),

@@ -133,7 +133,7 @@ fn is_document(text: &str) -> bool {
     let is_keyword =
         first.split([' ', '=', '{']).next().is_some_and(|word| KEYWORDS.split(' ').any(|keyword| keyword == word));
     match text.chars().next() {
-        Some('{') => inside.starts_with(['"', '}']) || inside.contains(':'),
+        Some('{') => text[1..].starts_with(['"', '}', ' ', '\n', '\r']) || inside.contains(':'),
         Some('[') => inside.starts_with(['{', '"']),
         Some('<') => {
             inside.starts_with(|letter: char| letter.is_alphabetic() || "?!".contains(letter)) && text.contains('>')

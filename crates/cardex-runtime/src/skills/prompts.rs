@@ -16,7 +16,7 @@ pub(super) enum Filling {
 pub(super) async fn render(catalog: &Catalog, reader: Reader<'_>, render: Render) -> Result<Filling> {
     let template = reader.discovered(ArtifactType::PromptTemplate, &version_path(&render.entry)?)?;
     let (entry, values) = (template.name().to_string(), render.variables.unwrap_or_default());
-    catalog.inspect(reader, template, |document| fill(entry, document, values)).await?
+    catalog.with_document(reader, template, |document| fill(entry, document, values)).await?
 }
 
 fn fill(entry: String, document: &Document, mut values: Map<String, Value>) -> Result<Filling> {

@@ -106,8 +106,12 @@ impl Request {
                 &[(&["entry"], "Which entry? Name it as GROUP/ID.")]
             }
             Operation::Render => &[(&["entry"], "Which prompt template? Name it as GROUP/ID.")],
-            Operation::Validate => &[(&["content"], "Which document is to be validated? Send its content.")],
-            Operation::Publish => &[(&["content"], "Which document is to be published? Send its content.")],
+            Operation::Validate => {
+                &[(&["content"], "Which document is to be validated? Send it as a file or in a code fence.")]
+            }
+            Operation::Publish => {
+                &[(&["content"], "Which document is to be published? Send it as a file or in a code fence.")]
+            }
             Operation::Compare => &[
                 (&["entry", "olderContent"], "Which is the older version? Name it as GROUP/ID[@VERSION], or send it."),
                 (&["content", "newerEntry"], "Which is the newer version? Send it, or name it as GROUP/ID@VERSION."),

@@ -48,7 +48,9 @@ fn sentences_are_searches() {
 
 #[test]
 fn a_pasted_document_is_validated() {
-    for content in [JSON, YAML, PROTO, "{\"broken\": ", "<xs:schema/>", "type Query { a: Int }", "# note\na: 1"] {
+    for content in
+        [JSON, YAML, PROTO, "{\"broken\": ", "{ oops", "<xs:schema/>", "type Query { a: Int }", "# note\na: 1"]
+    {
         for lead in ["", "validate ", "Validate this:\n", "Is this any good?\n"] {
             means(text(&format!("{lead}{content}")), "validate", json!({"content": content}));
         }

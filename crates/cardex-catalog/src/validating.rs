@@ -1,10 +1,10 @@
-//! Reads documents, with all that they refer to, and stores nothing.
+//! Validates content with all that it refers to, and stores nothing.
 
-use cardex_formats::{ArtifactType, Document, Problem, syntax};
+use cardex_formats::{ArtifactType, Problem, syntax};
 use compact_str::CompactString;
 
 use crate::rules::Upload;
-use crate::{Action, Catalog, Reader, Resource, Result, VersionEntry};
+use crate::{Action, Catalog, Reader, Resource, Result};
 
 pub struct Validation {
     pub artifact_type: ArtifactType,
@@ -29,16 +29,5 @@ impl Catalog {
             Validation { artifact_type: reading.artifact_type, dialect: reading.content.description.dialect, problems }
         };
         Ok(tokio::task::spawn_blocking(locate).await?)
-    }
-
-    /// Runs `work` on a stored version, off the request threads.
-    pub async fn inspect<T: Send + 'static>(
-        &self,
-        reader: Reader<'_>,
-        entry: &VersionEntry,
-        work: impl FnOnce(&Document) -> T + Send + 'static,
-    ) -> Result<T> {
-        let loaded = self.load_version(entry, &reader.closure(&entry.version.content.references)?).await?;
-        Ok(tokio::task::spawn_blocking(move || loaded.with_document(work)).await?)
     }
 }
