@@ -1,0 +1,118 @@
+//! Cuts a body into messages as its bytes arrive, holding no more than one of them.
+
+use axum::body::Body;
+use bytes::{Buf, Bytes, BytesMut};
+use http_body_util::BodyExt;
+
+use super::grpc;
+use crate::{Error, ErrorKind, MESSAGE_LIMIT, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Framing {
+    /// The body is one message.
+    Whole,
+    ServerSentEvents,
+    Grpc,
+}
+
+pub(crate) struct Frame {
+    pub bytes: Bytes,
+    /// It came as `event: error`.
+    pub is_error: bool,
+}
+
+pub(crate) struct Frames {
+    /// `None` once it has ended.
+    body: Option<Body>,
+    framing: Framing,
+    buffer: BytesMut,
+    /// How much of the buffer is known to hold no end of a line.
+    scanned: usize,
+    /// A line ended with CR, so an LF that follows belongs to it.
+    after_return: bool,
+    data: Vec<u8>,
+    is_error: bool,
+}
+
+impl Frames {
+    pub fn new(body: Body, framing: Framing) -> Self {
+        let (buffer, data) = Default::default();
+        Self { body: Some(body), framing, buffer, scanned: 0, after_return: false, data, is_error: false }
+    }
+
+    /// `None` at the end. It is not to be called again after an error.
+    pub async fn next(&mut self) -> Result<Option<Frame>> {
+        loop {
+            if let Some(frame) = self.cut() {
+                return Ok(Some(frame));
+            }
+            if self.buffer.len() + self.data.len() > MESSAGE_LIMIT {
+                return Err(Error::bad_reply(format_args!(
+                    "a message is over the limit of {} MiB",
+                    MESSAGE_LIMIT >> 20
+                )));
+            }
+            let Some(body) = &mut self.body else { return Ok(None) };
+            let broken = || Error::new(ErrorKind::Disconnected, "the reply broke off");
+            match body.frame().await.transpose().map_err(|_| broken())?.map(|frame| frame.into_data()) {
+                Some(Ok(bytes)) => self.buffer.extend_from_slice(&bytes),
+                Some(Err(frame)) if self.framing == Framing::Grpc => {
+                    self.body = None;
+                    frame.trailers_ref().and_then(grpc::read_status).ok_or_else(broken)??;
+                }
+                Some(Err(_)) => {}
+                None if self.framing == Framing::Grpc => return Err(broken()),
+                None if self.framing == Framing::Whole => {
+                    self.body = None;
+                    return Ok(Some(Frame { bytes: self.buffer.split().freeze(), is_error: false }));
+                }
+                None => {
+                    // Some servers leave out the blank line after their last event.
+                    self.body = None;
+                    self.buffer.extend_from_slice(b"\n\n");
+                }
+            }
+        }
+    }
+
+    fn cut(&mut self) -> Option<Frame> {
+        match self.framing {
+            Framing::Whole => None,
+            Framing::ServerSentEvents => self.cut_event(),
+            Framing::Grpc => {
+                let length = grpc::length(&self.buffer).filter(|length| *length <= self.buffer.len())?;
+                Some(Frame { bytes: self.buffer.split_to(length).freeze(), is_error: false })
+            }
+        }
+    }
+
+    fn cut_event(&mut self) -> Option<Frame> {
+        loop {
+            let line = self.cut_line()?;
+            if let Some(data) = line.strip_prefix(b"data:") {
+                self.data.extend_from_slice(data);
+                self.data.push(b'\n');
+            } else if let Some(name) = line.strip_prefix(b"event:") {
+                self.is_error = name.trim_ascii() == b"error";
+            } else if line.is_empty() {
+                let (data, is_error) = (std::mem::take(&mut self.data), std::mem::take(&mut self.is_error));
+                if !data.trim_ascii().is_empty() {
+                    return Some(Frame { bytes: data.into(), is_error });
+                }
+            }
+        }
+    }
+
+    fn cut_line(&mut self) -> Option<BytesMut> {
+        if !self.buffer.is_empty() && std::mem::take(&mut self.after_return) && self.buffer[0] == b'\n' {
+            self.buffer.advance(1);
+        }
+        let Some(end) = memchr::memchr2(b'\r', b'\n', &self.buffer[self.scanned..]) else {
+            self.scanned = self.buffer.len();
+            return None;
+        };
+        let line = self.buffer.split_to(std::mem::take(&mut self.scanned) + end);
+        self.after_return = self.buffer.get_u8() == b'\r';
+        Some(line)
+    }
+}
