@@ -1,9 +1,11 @@
 //! What acts on the outside world. It knows the catalog, and no face.
 
+pub mod calls;
 pub mod leases;
 pub mod outbound;
 pub mod skills;
 mod stop;
+pub mod tasks;
 
 pub use cardex_store::pem;
 pub use stop::Stop;

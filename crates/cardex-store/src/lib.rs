@@ -18,6 +18,7 @@ mod retention;
 mod sessions;
 mod sqlite;
 mod store;
+mod tasks;
 mod transaction;
 mod webhooks;
 
@@ -29,4 +30,5 @@ pub use leases::Lease;
 pub use log::{LogEntry, Position};
 pub use records::{Progress, RecordRow};
 pub use store::{Location, Store};
+pub use tasks::{StoredTask, TASK_HOLD, TaskRow, TaskSearch, TaskWrite};
 pub use transaction::{Batch, RecordWrite, Transaction};

@@ -1,0 +1,66 @@
+//! Commits the writes of many tasks together, so that they share one wait for the disk.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use cardex_catalog::{Error, ErrorKind, Result};
+use cardex_store::{Store, TaskWrite};
+use tokio::sync::oneshot;
+
+const BATCH_LIMIT: usize = 512;
+/// More waiting writes than this are refused, not queued.
+const QUEUE_LIMIT: usize = 16384;
+
+type Waiting = (TaskWrite, oneshot::Sender<Result<Option<String>>>);
+
+#[derive(Default)]
+pub(super) struct Batches(Mutex<Queue>);
+
+#[derive(Default)]
+struct Queue {
+    waiting: Vec<Waiting>,
+    is_draining: bool,
+}
+
+impl Batches {
+    /// See [`Store::write_tasks`].
+    pub async fn write(self: &Arc<Self>, store: &Arc<Store>, write: TaskWrite) -> Result<Option<String>> {
+        let (reply, answer) = oneshot::channel();
+        {
+            let mut queue = self.queue();
+            if queue.waiting.len() >= QUEUE_LIMIT {
+                return Err(Error::new(
+                    ErrorKind::Unavailable,
+                    format!("{QUEUE_LIMIT} task updates are waiting; try again"),
+                ));
+            }
+            queue.waiting.push((write, reply));
+            if !std::mem::replace(&mut queue.is_draining, true) {
+                let (batches, store) = (self.clone(), store.clone());
+                tokio::task::spawn_blocking(move || batches.drain(&store));
+            }
+        }
+        answer.await.map_err(Error::internal)?
+    }
+
+    fn drain(&self, store: &Store) {
+        while let Some(batch) = self.next() {
+            let (writes, replies): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+            let mut outcomes = store.write_tasks(&writes).map(Vec::into_iter).map_err(Error::from);
+            for reply in replies {
+                // Whoever asked may have left.
+                drop(reply.send(outcomes.as_mut().map(|each| each.next().flatten()).map_err(|error| error.clone())));
+            }
+        }
+    }
+
+    fn next(&self) -> Option<Vec<Waiting>> {
+        let mut queue = self.queue();
+        let count = queue.waiting.len().min(BATCH_LIMIT);
+        queue.is_draining = count > 0;
+        queue.is_draining.then(|| queue.waiting.drain(..count).collect())
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
