@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use cardex_catalog::{Catalog, Result};
 use cardex_runtime::Stop;
+use cardex_runtime::calls::Pipeline;
 use cardex_runtime::outbound::Outbound;
+use cardex_runtime::tasks::{Executor, Tasks};
 
 use crate::Settings;
 use crate::audit::Recorder;
@@ -17,6 +19,10 @@ pub struct App {
     pub outbound: Outbound,
     pub(crate) auth: Auth,
     pub(crate) audit: Recorder,
+    pub(crate) pipeline: Pipeline,
+    pub(crate) tasks: Tasks,
+    /// Does the work of the registry's own agent.
+    pub executor: Arc<dyn Executor>,
     pub(crate) routes: Routes,
     pub(crate) metrics: Metrics,
     pub(crate) budgets: Budgets,
@@ -30,13 +36,17 @@ impl App {
         settings.auth.api_keys |=
             !(settings.server.listen.ip().is_loopback() || settings.server.open || settings.auth.is_on());
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
+        let stop = Stop::default();
         Ok(Self {
             routes: crate::routes(&settings),
             metrics: Metrics::new(),
             budgets: Budgets::new(&settings.overload),
-            stop: Stop::default(),
             auth: Auth::new(&settings)?,
             audit: Recorder::default(),
+            pipeline: Pipeline::new(outbound.clone()),
+            tasks: Tasks::new(catalog.clone(), outbound.clone(), stop.clone()),
+            executor: Arc::new(crate::agent::Skills(catalog.clone())),
+            stop,
             outbound,
             catalog,
             settings,

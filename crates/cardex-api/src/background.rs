@@ -11,5 +11,6 @@ pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     // One `tasks.spawn(…)` for each feature.
     let mut tasks = JoinSet::new();
     tasks.spawn(crate::audit::keep(app.clone()));
+    tasks.spawn(app.tasks.clone().tend(|_| None));
     tasks
 }

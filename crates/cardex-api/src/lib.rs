@@ -7,6 +7,7 @@ mod ard;
 mod audit;
 mod auth;
 mod background;
+mod gateway;
 mod http;
 mod listings;
 pub mod mcp;
@@ -16,12 +17,13 @@ mod operations;
 mod settings;
 mod skills_index;
 
+pub use agent::AgentSettings;
 pub use app::App;
 pub use ard::ArdSettings;
 pub use audit::AuditSettings;
 pub use auth::{AuthSettings, hash_password};
 pub use http::{Access, RouteInfo, Server};
-pub use settings::{AgentSettings, ApicurioSettings, ServerSettings, Settings};
+pub use settings::{ApicurioSettings, ServerSettings, Settings};
 
 /// The list of faces.
 fn routes(settings: &Settings) -> http::Routes {
@@ -34,6 +36,7 @@ fn routes(settings: &Settings) -> http::Routes {
     mcp_registry::routes(&mut routes);
     skills_index::routes(&mut routes);
     mcp::routes(&mut routes, settings);
+    gateway::routes(&mut routes);
     native::routes(&mut routes);
     routes
 }

@@ -6,6 +6,8 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::AgentSettings;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -43,29 +45,6 @@ pub struct ServerSettings {
     pub shutdown_seconds: u64,
 }
 
-/// The registry as an agent: what its own card says.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct AgentSettings {
-    /// Serves the registry's own card and `/.well-known/agents`.
-    pub enabled: bool,
-    pub name: String,
-    pub description: String,
-    pub version: String,
-    /// The base of the addresses in the card; by default the server's own.
-    pub url: Option<String>,
-    pub provider_organization: String,
-    /// By default the server's own address.
-    pub provider_url: Option<String>,
-    pub streaming: bool,
-    pub push_notifications: bool,
-    pub protocol_version: String,
-    pub documentation_url: Option<String>,
-    pub icon_url: Option<String>,
-    /// Lists the `X-API-Key` scheme, for a proxy in front that checks it.
-    pub advertise_api_key: bool,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ApicurioSettings {
@@ -99,26 +78,6 @@ impl Default for ServerSettings {
             tls_key: None,
             log_requests: false,
             shutdown_seconds: 25,
-        }
-    }
-}
-
-impl Default for AgentSettings {
-    fn default() -> Self {
-        Self {
-            enabled: true,
-            name: "Cardex".into(),
-            description: "A registry of AI agents, with their schemas and prompts".into(),
-            version: env!("CARGO_PKG_VERSION").into(),
-            url: None,
-            provider_organization: "Cardex".into(),
-            provider_url: None,
-            streaming: false,
-            push_notifications: false,
-            protocol_version: "1.0".into(),
-            documentation_url: None,
-            icon_url: None,
-            advertise_api_key: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What all faces share: the listener, the route table, and reading requests and writing replies.
 
+pub(crate) mod a2a;
 mod any_origin;
 pub(crate) mod body;
 mod call;

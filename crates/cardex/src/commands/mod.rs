@@ -2,6 +2,7 @@
 
 mod apply;
 mod audit;
+mod call;
 mod check;
 mod delete;
 mod diff;
@@ -46,6 +47,7 @@ commands! {
     Serve(serve::Serve),
     Publish(publish::Publish),
     Search(search::Search),
+    Call(call::Call),
     Get(get::Get),
     Pull(pull::Pull),
     Versions(versions::Versions),

@@ -1,0 +1,110 @@
+//! The agent that is called: a registered one behind the registry's pipeline, or one whose card is at a URL.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+use cardex_a2a::{Endpoint, ErrorKind, Outcome, Params, Protocol};
+use cardex_catalog::EntryName;
+use cardex_formats::{ArtifactType, Description, Document};
+use cardex_runtime::calls::{Pipeline, Target};
+use cardex_runtime::outbound::{Outbound, OutboundSettings};
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Url};
+
+use crate::client::{Client, segment};
+
+const CARD_BYTES: usize = 4 << 20;
+
+#[derive(Clone)]
+pub enum Address {
+    Entry(EntryName),
+    Url(Url),
+}
+
+pub struct Agent {
+    pipeline: Pipeline,
+    way: Way,
+    headers: HeaderMap,
+}
+
+enum Way {
+    /// The registry's address for the agent.
+    Relayed(Url),
+    Direct(Description),
+}
+
+impl FromStr for Address {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(if text.contains("://") { Self::Url(text.parse()?) } else { Self::Entry(text.parse()?) })
+    }
+}
+
+impl Agent {
+    pub async fn at(address: &Address, registry: &Client, mut headers: HeaderMap) -> Result<Self> {
+        let outbound = Outbound::new(&OutboundSettings::default(), true)?;
+        let path = if let Address::Entry(entry) = address { relay_path(entry) } else { String::new() };
+        let to_registry = registry.request(Method::POST, &path).build()?;
+        let way = match address {
+            Address::Entry(_) => Way::Relayed(to_registry.url().clone()),
+            Address::Url(url) => Way::Direct(card(&outbound, url, &headers).await?),
+        };
+        // The registry's token goes to the registry alone.
+        if way.target()?.endpoint.url.parse().is_ok_and(|url: Url| url.origin() == to_registry.url().origin()) {
+            headers.extend(to_registry.headers().clone());
+        }
+        Ok(Self { pipeline: Pipeline::new(outbound), way, headers })
+    }
+
+    pub async fn send(&self, params: Params) -> Result<Outcome> {
+        let target = self.way.target()?;
+        let error = match self.pipeline.send(target, params.into(), self.headers.clone()).await {
+            Ok(reply) => return Ok(reply.outcome),
+            Err(error) => error,
+        };
+        match (error.kind, &self.way) {
+            (ErrorKind::Unauthenticated, Way::Relayed(_)) => bail!("{error}; give a key with --token or CARDEX_TOKEN"),
+            (ErrorKind::Unauthenticated, _) => bail!("{error}; give the agent's credentials with --header"),
+            // An error that came as a reply has details, and names the agent already.
+            (ErrorKind::Unreachable, _) if error.details.is_empty() => bail!("{}: {error}", target.endpoint.url),
+            _ => Err(error.into()),
+        }
+    }
+}
+
+impl Way {
+    fn target(&self) -> Result<Target<'_>> {
+        match self {
+            Self::Relayed(url) => Ok(Target {
+                endpoint: Endpoint { url: url.as_str(), protocol: Protocol::JsonRpc, tenant: "" },
+                streams: true,
+            }),
+            Self::Direct(card) => Target::of(card).context("the agent cannot be called"),
+        }
+    }
+}
+
+fn relay_path(EntryName { group, artifact, version }: &EntryName) -> String {
+    let pin = version.as_ref().map(|version| format!("/versions/{}", segment(&version.to_string())));
+    format!("/gateway/agents/{}/{}{}", segment(group), segment(artifact), pin.unwrap_or_default())
+}
+
+/// At the URL if that names a JSON file, or else at a well-known path below it or below its host.
+async fn card(outbound: &Outbound, url: &Url, headers: &HeaderMap) -> Result<Description> {
+    let bases = [url.as_str().trim_end_matches('/').to_owned(), url.origin().ascii_serialization()];
+    let known =
+        bases.iter().flat_map(|base| ["agent-card", "agent"].map(|file| format!("{base}/.well-known/{file}.json")));
+    let places = if url.path().ends_with(".json") { vec![url.to_string()] } else { known.collect() };
+    for place in places {
+        let request = outbound.request(Method::GET, &place.parse()?)?.headers(headers.clone());
+        let fetched = outbound.fetch(request, CARD_BYTES).await.with_context(|| format!("cannot read {place}"))?;
+        if fetched.status.is_client_error() && !matches!(fetched.status.as_u16(), 401 | 403) {
+            continue;
+        }
+        let bytes = fetched.success().with_context(|| format!("cannot read {place}"))?;
+        let read = ArtifactType::AgentCard.analyze(&Document::new(&bytes, "application/json"));
+        return Ok(read.with_context(|| format!("{place} is no Agent Card"))?.description);
+    }
+    bail!("there is no Agent Card at {url}")
+}
