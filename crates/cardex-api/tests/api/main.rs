@@ -1,7 +1,7 @@
 //! The faces, tested over HTTP against a real server and database. Modules mirror the faces.
 
-mod apicurio;
 mod a2a;
+mod apicurio;
 mod ard;
 mod harness;
 mod http;

@@ -12,6 +12,7 @@ pub fn in_protocol(error: cardex_catalog::Error) -> Error {
         Ours::Forbidden => ErrorKind::Forbidden,
         Ours::NotFound(_) => ErrorKind::NotFound,
         Ours::MethodNotAllowed => ErrorKind::MethodNotFound,
+        Ours::RateLimited { .. } => ErrorKind::RateLimited,
         Ours::TooLarge => ErrorKind::TooLarge,
         Ours::Unavailable | Ours::Stale => ErrorKind::Unavailable,
         Ours::Internal => ErrorKind::Internal,
