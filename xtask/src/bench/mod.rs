@@ -6,6 +6,7 @@ mod cards;
 mod catalog;
 mod load;
 mod nginx;
+mod open_catalogs;
 mod peers;
 mod process;
 mod registry;
@@ -23,6 +24,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("publish", catalog::publish),
     ("start", catalog::start),
     ("apicurio", catalog::apicurio),
+    ("open-catalogs", open_catalogs::run),
 ];
 
 /// Scenarios that install large programs, and so run only when they are named.

@@ -5,16 +5,15 @@ use cardex_catalog::{ContentKey, Error, Result, VersionEntry};
 use cardex_formats::Document;
 use http::HeaderValue;
 use http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::documents::media_type_of;
 use super::requests::VersionContent;
 use super::{BASE, VERSION, params};
 use crate::http::{Access, Call, Face, Query, Response, reply};
+use crate::listings::segment;
 
 pub(super) const BY_KEY: [&str; 3] =
     ["/ids/globalIds/{globalId}", "/ids/contentIds/{contentId}", "/ids/contentHashes/{contentHash}"];
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// What is done with the references in the content.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,8 +103,7 @@ async fn transformed(call: &Call<'_>, entry: &VersionEntry, handling: Handling, 
 
 fn address(base: &str, reference: &Reference) -> String {
     let (group, version) = (reference.group(), reference.version.as_deref().unwrap_or("branch=latest"));
-    let [group, artifact, version] =
-        [&*group, &*reference.artifact_id, version].map(|id| utf8_percent_encode(id, SEGMENT));
+    let [group, artifact, version] = [&*group, &*reference.artifact_id, version].map(segment);
     format!("{base}{BASE}/groups/{group}/artifacts/{artifact}/versions/{version}/content?references=REWRITE")
 }
 

@@ -144,5 +144,9 @@ pub(super) fn capabilities(entry: &ArtifactEntry) -> impl Iterator<Item = &str> 
 }
 
 fn is_served(artifact_type: ArtifactType, settings: &Settings) -> bool {
-    artifact_type != AgentCard || settings.agent.enabled
+    match artifact_type {
+        AgentCard => settings.agent.enabled,
+        McpTool => settings.apicurio.mcp_tools,
+        _ => true,
+    }
 }

@@ -127,3 +127,16 @@ async fn the_list_filters_orders_and_pages_for_both_kinds_of_client() {
     list(&registry, &[("filter", "type ~ x")]).await.refused(400, "'=' at position 6");
     list(&registry, &[("filter", "tags='é' OR tags=b")]).await.refused(400, "position 10");
 }
+
+#[tokio::test]
+async fn a_single_tool_is_listed_while_there_is_a_route_to_fetch_it_from() {
+    for (is_served, count) in [(true, 1), (false, 0)] {
+        let registry = Registry::with(json!({"apicurio": {"mcp_tools": is_served}})).await;
+        registry.publish("a/find", server("", "", &["find"])["tools"][0].take()).await;
+        let items = list(&registry, &[("filter", "type=mcp")]).await.ok()["items"].take();
+        assert_eq!(each(&items, "url").len(), count);
+        for url in each(&items, "url") {
+            assert_eq!(registry.get(url.strip_prefix(&registry.url).unwrap()).await.ok()["name"], "find");
+        }
+    }
+}

@@ -34,10 +34,12 @@ impl Server {
     pub fn into_server_json(self, listing: Listing) -> Value {
         let root = &self.root;
         let description = root["description"].filled().or(listing.description).filter(|text| !text.is_empty());
+        let tools: Vec<_> = self.tools().map(|(name, _)| name).take(TEXT_LIMIT).collect();
+        let fallback = if tools.is_empty() { listing.name.into() } else { format!("Tools: {}", tools.join(", ")) };
         let mut server = json!({
             "$schema": SERVER_SCHEMA,
             "name": listing.name,
-            "description": shortened(description.unwrap_or(listing.name)),
+            "description": shortened(description.unwrap_or(&fallback)),
             "version": listing.version,
         });
         let mut root = self.root;
@@ -81,7 +83,7 @@ fn shortened(text: &str) -> String {
 
 /// The value if it fits, or those items of a list that do.
 fn valid_part(value: Value, shape: &Shape) -> Option<Value> {
-    if let (Value::Array(_), Shape::List(each)) = (&value, shape) {
+    if let Shape::List(each) = shape {
         let Value::Array(items) = value else { return None };
         return Some(items.into_iter().filter_map(|item| valid_part(item, each)).collect());
     }
