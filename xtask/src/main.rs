@@ -2,6 +2,8 @@
 
 mod bench;
 mod conformance;
+mod dump_format;
+mod faults;
 mod lint;
 mod tools;
 
@@ -14,6 +16,10 @@ enum Chore {
     Bench(bench::Bench),
     /// Drives Cardex with other people's clients and data
     Conformance(conformance::Conformance),
+    /// Records a small database in this release's format, which every later release must open
+    DumpFormat,
+    /// Runs the long forms of the fault tests
+    Faults(faults::Faults),
     /// Runs the linters and type checkers of the Python and TypeScript code
     Lint,
 }
@@ -22,6 +28,8 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Bench(chore) => chore.run(),
         Chore::Conformance(chore) => chore.run(),
+        Chore::DumpFormat => dump_format::run(),
+        Chore::Faults(chore) => chore.run(),
         Chore::Lint => lint::run(),
     }
 }

@@ -7,6 +7,7 @@ use cardex_runtime::Stop;
 use cardex_runtime::calls::Pipeline;
 use cardex_runtime::outbound::Outbound;
 use cardex_runtime::tasks::{Executor, Tasks};
+use cardex_runtime::webhooks::Webhooks;
 
 use crate::Settings;
 use crate::audit::Recorder;
@@ -61,6 +62,10 @@ impl App {
         } else {
             Ok(None)
         }
+    }
+
+    pub(crate) fn webhooks(&self) -> Webhooks {
+        Webhooks { catalog: self.catalog.clone(), outbound: self.outbound.clone() }
     }
 
     /// Everything that it serves.

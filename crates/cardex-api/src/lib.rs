@@ -22,7 +22,7 @@ pub use app::App;
 pub use ard::ArdSettings;
 pub use audit::AuditSettings;
 pub use auth::{AuthSettings, hash_password};
-pub use http::{Access, RouteInfo, Server};
+pub use http::{Access, RouteInfo, Server, trace_requests};
 pub use settings::{ApicurioSettings, ServerSettings, Settings};
 
 /// The list of faces.

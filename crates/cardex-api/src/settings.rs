@@ -14,6 +14,7 @@ pub struct Settings {
     pub server: ServerSettings,
     pub overload: crate::http::OverloadSettings,
     pub replicas: crate::http::ReplicaSettings,
+    pub retention: cardex_runtime::retention::RetentionSettings,
     pub auth: crate::AuthSettings,
     pub audit: crate::AuditSettings,
     pub outbound: cardex_runtime::outbound::OutboundSettings,

@@ -9,7 +9,7 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use tokio::sync::Semaphore;
 
-use crate::{Digest, Error, ErrorKind, Result, Thing};
+use crate::{Catalog, Digest, Error, ErrorKind, Result, Thing};
 
 const TYPICAL_BYTES: u64 = 2048;
 /// Roughly what the cache and the allocator spend on each entry.
@@ -17,6 +17,7 @@ const OVERHEAD_BYTES: u64 = 256;
 /// Each takes a thread, and a silent database must not take them all.
 const LOADS_AT_ONCE: usize = 16;
 const WAIT_LIMIT: Duration = Duration::from_secs(5);
+const ATTEMPTS_TO_FREE: usize = 20;
 
 pub(crate) struct Contents {
     store: Arc<Store>,
@@ -30,6 +31,21 @@ struct BySize;
 impl Weighter<Digest, Bytes> for BySize {
     fn weight(&self, _: &Digest, bytes: &Bytes) -> u64 {
         bytes.len() as u64 + OVERHEAD_BYTES
+    }
+}
+
+impl Catalog {
+    /// Frees some of the content that was stored before `cutoff` for an import that never came to be.
+    /// Returns how much it looked at. While others write without a pause it gets no turn, and returns 0.
+    pub async fn free_abandoned_content(&self, cutoff: i64) -> Result<u64> {
+        for _ in 0..ATTEMPTS_TO_FREE {
+            let (view, store) = (self.fresh_view().await?, self.store.clone());
+            let settle = move || store.settle_staged(cutoff, view.position, |blob| view.uses_blob(&Digest(blob)));
+            if let Some(settled) = tokio::task::spawn_blocking(settle).await?? {
+                return Ok(settled);
+            }
+        }
+        Ok(0)
     }
 }
 

@@ -3,9 +3,12 @@
 pub mod calls;
 pub mod leases;
 pub mod outbound;
+pub mod retention;
+pub mod secret;
 pub mod skills;
 mod stop;
 pub mod tasks;
+pub mod webhooks;
 
 pub use cardex_store::pem;
 pub use stop::Stop;

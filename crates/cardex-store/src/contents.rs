@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::connection::Value;
+use crate::connection::{Insert, Value};
 use crate::transaction::PUT_CONTENTS;
 use crate::{Result, Store};
 
@@ -23,12 +23,14 @@ impl Store {
     /// Stores bytes ahead of the change that will use them, without holding the head of the log.
     /// They go in the order of digests, as a commit's do, so that the two cannot deadlock.
     pub fn stage_contents(&self, contents: &BTreeMap<[u8; 32], Vec<u8>>) -> Result<()> {
+        let insert = Insert { columns: &["digest", "staged_at", "bytes"], ..PUT_CONTENTS };
+        let now = Value::Integer(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64);
         let values: Vec<_> =
-            contents.iter().flat_map(|(digest, bytes)| [Value::Bytes(digest), Value::Bytes(bytes)]).collect();
+            contents.iter().flat_map(|(digest, bytes)| [Value::Bytes(digest), now, Value::Bytes(bytes)]).collect();
         if values.is_empty() {
             Ok(())
         } else {
-            self.writer.transaction(|connection| connection.insert(&PUT_CONTENTS, &values))
+            self.writer.transaction(|connection| connection.insert(&insert, &values))
         }
     }
 

@@ -1,9 +1,10 @@
 //! Removes what is past its time, a little in each call, so that nothing else waits long.
 
 use crate::connection::Value;
-use crate::{Result, Store};
+use crate::{Position, Result, Store, Transaction};
 
 const ROWS_PER_STEP: i64 = 2000;
+const CONTENTS_PER_STEP: i64 = 100;
 
 impl Store {
     /// Removes some of the oldest log entries from before `cutoff`, and returns how many.
@@ -24,5 +25,34 @@ impl Store {
         connection.script("COMMIT")?;
         connection.release();
         Ok(removed)
+    }
+
+    /// Settles some content that was staged before `cutoff`: it is erased unless `is_used`, which speaks for `known`.
+    /// Returns how much was settled, or `None` if the log has moved on, so that `is_used` cannot be trusted.
+    pub fn settle_staged(
+        &self,
+        cutoff: i64,
+        known: Position,
+        is_used: impl Fn([u8; 32]) -> bool,
+    ) -> Result<Option<u64>> {
+        let sql = "SELECT digest FROM cardex_contents WHERE staged_at < $1 LIMIT $2";
+        let digests = self.readers.run(|connection| {
+            connection
+                .query_all(sql, &[cutoff, CONTENTS_PER_STEP].map(Value::Integer), |row| Ok(row.bytes(0)?.to_vec()))
+        })?;
+        if digests.is_empty() {
+            return Ok(Some(0));
+        }
+        let Transaction { mut connection, head } = self.begin()?;
+        for digest in digests.iter().filter(|_| head == known) {
+            let sql = match digest[..].try_into().is_ok_and(&is_used) {
+                true => "UPDATE cardex_contents SET staged_at = NULL WHERE digest = $1",
+                false => "DELETE FROM cardex_contents WHERE digest = $1",
+            };
+            connection.execute(sql, &[Value::Bytes(digest)])?;
+        }
+        connection.script("COMMIT")?;
+        connection.release();
+        Ok((head == known).then_some(digests.len() as u64))
     }
 }

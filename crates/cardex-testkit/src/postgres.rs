@@ -17,6 +17,13 @@ const SUPERVISOR: &str = r#"
         -c max_connections=300 -c fsync=off >"$2/log" 2>&1 &
     read _; kill -QUIT $!; wait; rm -rf "$2""#;
 
+const CERTIFICATES: &str = r#"
+    new="openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
+    for ca in ca other; do $new -subj /CN=$ca -keyout $ca.key -out $ca.crt; done
+    $new -subj /CN=localhost -CA ca.crt -CAkey ca.key -keyout data/server.key -out data/server.crt \
+        -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE
+    chmod 600 data/server.key"#;
+
 static SERVER: LazyLock<Option<Server>> = LazyLock::new(Server::start);
 
 /// An empty database of a test's own.
@@ -27,6 +34,7 @@ pub struct Database {
 
 struct Server {
     programs: PathBuf,
+    folder: PathBuf,
     port: u16,
     _supervisor: Child,
 }
@@ -42,7 +50,30 @@ impl Database {
     }
 
     pub fn url(&self) -> String {
-        format!("postgres://postgres@127.0.0.1:{}/{}", self.port, self.name)
+        self.url_through(self.port)
+    }
+
+    /// By way of a proxy on this port.
+    pub fn url_through(&self, port: u16) -> String {
+        format!("postgres://postgres@127.0.0.1:{port}/{}", self.name)
+    }
+
+    /// Runs one of PostgreSQL's programs, such as `pg_dump`, on this database.
+    pub fn run(&self, program: &str, arguments: &[&str]) {
+        let output = SERVER.as_ref().unwrap().client(program, &self.name).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Makes the whole server offer TLS as `localhost`. Returns the folder with `ca.crt`, and with `other.crt`,
+    /// an authority that signed nothing.
+    pub fn enable_tls(&self) -> &'static Path {
+        let folder = &SERVER.as_ref().unwrap().folder;
+        let output = unprivileged("sh".into(), folder).args(["-ec", CERTIFICATES]).output().unwrap();
+        assert!(output.status.success(), "openssl failed: {}", String::from_utf8_lossy(&output.stderr));
+        self.sql("ALTER SYSTEM SET ssl = on");
+        self.sql("SELECT pg_reload_conf()");
+        crate::eventually("TLS is on", || self.sql("SHOW ssl") == "on");
+        folder
     }
 
     /// Runs SQL as the superuser, and returns what it prints.
@@ -53,23 +84,18 @@ impl Database {
 
 impl Server {
     fn start() -> Option<Self> {
-        let Some(programs) = find_programs() else {
-            assert!(std::env::var_os(REQUIRED).is_none(), "{REQUIRED} is set, but PostgreSQL is not installed");
-            // Written directly, because the test harness hides what passing tests print.
-            std::io::stderr().write_all(b"PostgreSQL is not installed: the tests that need it are skipped\n").unwrap();
-            return None;
-        };
+        let programs = find_programs().or_else(|| note_missing("PostgreSQL"))?;
         let folder = tempfile::tempdir().unwrap().keep();
         let mut initdb = unprivileged(programs.join("initdb"), &folder);
         let output =
             initdb.args(["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync", "data"]).output().unwrap();
         assert!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr));
 
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let mut shell = unprivileged("sh".into(), &folder);
         shell.args(["-c", SUPERVISOR, "sh"]).arg(&programs).arg(&folder).arg(port.to_string());
         let supervisor = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        let server = Self { programs, port, _supervisor: supervisor };
+        let server = Self { programs, folder, port, _supervisor: supervisor };
         let deadline = Instant::now() + Duration::from_secs(60);
         while let Err(error) = server.psql("postgres", "SELECT 1") {
             assert!(Instant::now() < deadline, "PostgreSQL did not start: {error}");
@@ -78,25 +104,30 @@ impl Server {
         Some(server)
     }
 
+    fn client(&self, program: &str, database: &str) -> Command {
+        let mut command = Command::new(self.programs.join(program));
+        command.args(["-h", "127.0.0.1", "-U", "postgres", "-p", &self.port.to_string(), "-d", database]);
+        command
+    }
+
     fn psql(&self, database: &str, sql: &str) -> Result<String, String> {
-        let mut psql = Command::new(self.programs.join("psql"));
-        psql.args([
-            "-XAtq",
-            "-h",
-            "127.0.0.1",
-            "-U",
-            "postgres",
-            "-p",
-            &self.port.to_string(),
-            "-d",
-            database,
-            "-c",
-            sql,
-        ]);
-        let output = psql.output().map_err(|error| error.to_string())?;
+        let output =
+            self.client("psql", database).args(["-XAtq", "-c", sql]).output().map_err(|error| error.to_string())?;
         let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
     }
+}
+
+pub(crate) fn note_missing<T>(program: &str) -> Option<T> {
+    assert!(std::env::var_os(REQUIRED).is_none(), "{REQUIRED} is set, but {program} is not installed");
+    // Written directly, because the test harness hides what passing tests print.
+    let note = format!("{program} is not installed: the tests that need it are skipped\n");
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
+    None
+}
+
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 /// Looks on `PATH`, and where Debian keeps the server's programs.
@@ -108,7 +139,7 @@ fn find_programs() -> Option<PathBuf> {
 }
 
 /// A command that runs in `folder`, and as `nobody` if we are root, which PostgreSQL refuses to be.
-fn unprivileged(program: PathBuf, folder: &Path) -> Command {
+pub(crate) fn unprivileged(program: PathBuf, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(folder);
     #[cfg(unix)]

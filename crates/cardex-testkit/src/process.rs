@@ -27,11 +27,20 @@ pub fn clean_command(program: impl AsRef<Path>) -> Command {
     command
 }
 
+/// Sends a signal to a process that the test started.
+pub fn signal(id: u32, name: &str) -> Result<()> {
+    ensure!(Command::new("sh").arg("-c").arg(format!("kill -s {name} {id}")).status()?.success(), "kill failed");
+    Ok(())
+}
+
 impl Server {
     /// `command` is `cardex serve` with its storage flags. Returns once the server is ready, or with its log.
     pub fn start(command: &mut Command) -> Result<Self> {
         let log = NamedTempFile::new()?;
-        command.args(["--listen", "127.0.0.1:0"]).stdin(Stdio::null()).stdout(Stdio::piped());
+        if command.get_args().all(|argument| argument != "--listen") {
+            command.args(["--listen", "127.0.0.1:0"]);
+        }
+        command.stdin(Stdio::null()).stdout(Stdio::piped());
         let mut child = command.stderr(File::create(&log)?).spawn().context("cannot start cardex")?;
         let mut greeting = BufReader::new(child.stdout.take().context("no output")?).lines();
         let mut server = Self { url: String::new(), child, log };
@@ -51,11 +60,7 @@ impl Server {
 
     /// Sends a signal such as `TERM` or `STOP`.
     pub fn signal(&self, name: &str) -> Result<()> {
-        ensure!(
-            Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.id())).status()?.success(),
-            "kill failed"
-        );
-        Ok(())
+        signal(self.id(), name)
     }
 
     pub fn wait(&mut self) -> Result<ExitStatus> {

@@ -10,6 +10,7 @@ mod neighbours;
 mod output;
 mod settings;
 mod skill_folder;
+mod telemetry;
 
 use std::process::ExitCode;
 

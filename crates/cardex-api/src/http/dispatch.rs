@@ -15,7 +15,7 @@ use hyper::body::Incoming;
 
 use super::body::RequestBody;
 use super::routes::Route;
-use super::{Access, Call, Response, any_origin, cors, freshness, origin};
+use super::{Access, Call, Response, any_origin, cors, freshness, origin, trace};
 use crate::App;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -27,6 +27,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     let (routes, params) = app.routes.find(head.uri.path()).unwrap_or_else(|| (&[], matchit::Params::new()));
     let method = if head.method == Method::HEAD { &Method::GET } else { &head.method };
     let route = routes.iter().find(|route| route.info.method == *method);
+    let span = trace::start(&head, route);
 
     let mut call = Call {
         app: &app,
@@ -64,6 +65,7 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     if changes || response.status().is_server_error() || app.settings.server.log_requests {
         log(&call, &id, &response, error.as_ref(), took);
     }
+    trace::finish(span, &response, &id);
     response.headers_mut().insert(REQUEST_ID, id);
     freshness::stamp(&call, &mut response);
     drop(call);

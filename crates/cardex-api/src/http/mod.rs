@@ -17,6 +17,7 @@ pub(crate) mod reply;
 mod routes;
 mod server;
 mod tls;
+mod trace;
 
 pub(crate) use call::Call;
 pub(crate) use detached::Detached;
@@ -28,5 +29,6 @@ pub(crate) use query::Query;
 pub use routes::{Access, RouteInfo};
 pub(crate) use routes::{Face, Handler, Routes};
 pub use server::Server;
+pub use trace::trace_requests;
 
 pub(crate) type Response = http::Response<axum::body::Body>;

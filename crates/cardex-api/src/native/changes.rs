@@ -42,7 +42,7 @@ pub struct EventSchema {
     pub revision: i64,
     pub at: String,
     pub entries: Vec<EntryChangeSchema>,
-    /// The caller's rights changed, and a copy of the catalog has to be read afresh.
+    /// Read afresh: the caller's rights changed, or more entries did than an event holds.
     pub resync: Option<bool>,
     /// For admins: `actor`, `action`, `subject` and `detail`.
     pub audit: Option<std::collections::BTreeMap<String, String>>,

@@ -7,6 +7,7 @@ pub mod entries;
 pub mod lifecycle;
 mod openapi;
 pub mod search;
+mod webhooks;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,5 +38,6 @@ pub(crate) fn routes(routes: &mut Routes) {
     entries::routes(&mut api);
     lifecycle::routes(&mut api);
     search::routes(&mut api);
+    webhooks::routes(&mut api);
     api.finish();
 }

@@ -88,6 +88,10 @@ impl Operation<'_> {
         self
     }
 
+    pub fn returns_nothing(self) {
+        self.json["responses"]["204"] = json!({"description": "Done"});
+    }
+
     pub fn returns<T: JsonSchema>(self) {
         let content = json!({reply::JSON: {"schema": self.schemas.subschema_for::<T>()}});
         self.json["responses"]["200"] = json!({"description": "Done", "content": content});

@@ -15,7 +15,7 @@ pub struct Event {
     /// In RFC 3339.
     pub at: String,
     pub entries: Vec<EntryChange>,
-    /// The caller's rights changed, so any entry may have come into sight or gone out of it.
+    /// Any entry may have come or gone: the caller's rights changed, or more entries did than an event holds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub resync: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

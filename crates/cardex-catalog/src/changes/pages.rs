@@ -7,13 +7,11 @@ use cardex_store::{LogEntry, Store};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use super::touched::Touched;
+use super::touched::{ENTRY_LIMIT, Touched};
 use super::{Audit, Cursor};
 use crate::{Catalog, Error, ErrorKind, Result};
 
 const PAGE_ROWS: usize = 500;
-/// A page ends with the change that takes it past this many entries.
-const PAGE_ENTRIES: usize = 5000;
 /// In changes and entries, each of a few hundred bytes.
 const CACHE_WEIGHT: u64 = 50_000;
 
@@ -40,7 +38,8 @@ impl Weighter<(u64, Cursor), Arc<[Logged]>> for ByEntries {
 
 impl Default for Pages {
     fn default() -> Self {
-        Self(Cache::with_weighter(1024, CACHE_WEIGHT, ByEntries))
+        // A cache for so few items is not split into shards, each of which would be too small for a large page.
+        Self(Cache::with_weighter(32, CACHE_WEIGHT, ByEntries))
     }
 }
 
@@ -82,7 +81,7 @@ fn load(store: &Store, cursor: Cursor, last: i64) -> Result<Arc<[Logged]>> {
         return Err(cursor.lost());
     }
     let (mut page, mut entries) = (Vec::new(), 0);
-    while let Some(row) = rows.next_if(|_| entries < PAGE_ENTRIES) {
+    while let Some(row) = rows.next_if(|_| entries < ENTRY_LIMIT) {
         let logged = Logged::of(row)?;
         entries += logged.touched.entries.len();
         page.push(logged);

@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use crate::records::{Edit, Number, TableEdit};
 use crate::{ArtifactId, Caller, GroupId, Scope, VersionId, View, Visibility};
 
+/// A change to more entries than this is logged without them, so that no event is larger than its readers can bear.
+pub(super) const ENTRY_LIMIT: usize = 2000;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Touched {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub entries: Vec<TouchedEntry>,
-    /// Those whose right to read has changed.
+    /// Those who have to read afresh, mostly because their rights have changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readers: Vec<Readers>,
 }
@@ -85,7 +88,11 @@ impl Touching {
                 after: new.and_then(|new| Audience::of(&new.scope)),
             })
         };
-        self.readers.extend((self.openness != openness(view)).then_some(Readers::Everyone));
+        let is_too_large = self.scopes.len() > ENTRY_LIMIT;
+        if is_too_large {
+            self.scopes.clear();
+        }
+        self.readers.extend((is_too_large || self.openness != openness(view)).then_some(Readers::Everyone));
         let touched = Touched { entries: self.scopes.into_iter().filter_map(entry).collect(), readers: self.readers };
         serde_json::to_string(&touched).expect("it is plain data")
     }

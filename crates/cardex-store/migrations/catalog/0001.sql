@@ -30,5 +30,8 @@ CREATE INDEX cardex_records_by_revision ON cardex_records (revision);
 
 CREATE TABLE cardex_contents (
     digest {{bytes}} NOT NULL PRIMARY KEY,
+    -- Set for bytes that were stored ahead of their change, until it is known whether that change came.
+    staged_at BIGINT,
     bytes {{bytes}} NOT NULL
 );
+CREATE INDEX cardex_contents_staged ON cardex_contents (staged_at) WHERE staged_at IS NOT NULL;

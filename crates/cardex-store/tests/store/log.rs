@@ -97,3 +97,20 @@ fn commits_are_durable_where_the_server_defaults_to_less() {
     commit(&store, &[]);
     assert_eq!(database.sql("SELECT durability FROM cardex_log"), "on");
 }
+
+#[test]
+fn pruning_keeps_the_last_old_entry_and_sends_laggards_back_to_the_start() {
+    on_both_databases(|place| {
+        let store = Store::open(&place.location).unwrap();
+        let laggard = commit(&store, &[("a", Some("1")), ("b", Some("1")), ("c", Some("1"))]);
+        commit(&store, &[("a", None)]);
+        let last_old = commit(&store, &[("c", Some("2"))]);
+        let position = commit_with(&store, &[("b", None)], |batch| batch.log[0].at = 100);
+
+        assert_eq!([50, 50].map(|cutoff| store.prune_log(cutoff).unwrap()), [2, 0]);
+        assert_eq!(read_since(&store, last_old), (vec!["b=-".into()], Progress { position, restarted: false }));
+        assert_eq!(read_since(&store, laggard), (vec!["c=2".into()], Progress { position, restarted: true }));
+        // This fails on the primary key unless the row of the removal has gone.
+        (place.sql)("INSERT INTO cardex_records VALUES ('thing', 'a', 1, NULL)");
+    });
+}

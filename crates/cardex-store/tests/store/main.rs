@@ -1,8 +1,10 @@
 //! The store's behaviour, on both databases.
 
+mod copying;
 mod leases;
 mod log;
 mod opening;
+mod tls;
 
 use cardex_store::{Batch, Location, LogEntry, Position, Progress, RecordWrite, Store};
 use cardex_testkit::postgres::Database;

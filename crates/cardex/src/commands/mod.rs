@@ -2,6 +2,7 @@
 
 mod apply;
 mod audit;
+mod backup;
 mod call;
 mod check;
 mod delete;
@@ -20,6 +21,7 @@ mod serve;
 mod state;
 mod uses;
 mod versions;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -63,6 +65,9 @@ commands! {
     Keys(keys::Keys),
     Apply(apply::Apply),
     Audit(audit::Audit),
+    Watch(watch::Watch),
+    Backup(backup::Backup),
+    Copy(backup::Copy),
     Mcp(mcp::Mcp),
     Export(export::Export),
     Import(import::Import),

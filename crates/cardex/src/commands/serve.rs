@@ -10,6 +10,7 @@ use cardex_catalog::Catalog;
 use cardex_store::Store;
 
 use crate::settings::Settings;
+use crate::telemetry::Telemetry;
 use crate::{logging, output};
 
 /// Runs the registry.
@@ -43,6 +44,11 @@ impl Serve {
         let (settings, warnings) = self.source.load(&[("server.listen", listen.as_deref())])?;
         logging::start(&settings.log);
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let _telemetry = Telemetry::start()?;
+        // Each connection is an open file, and the usual soft limit is only 1,024.
+        if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+            tracing::warn!(%error, "cannot raise the limit on open files");
+        }
         tokio::runtime::Runtime::new()?.block_on(serve(settings))?;
         tracing::info!("stopped");
         Ok(ExitCode::SUCCESS)
