@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 pub(crate) fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    let items = items.into_iter();
+    let mut seen = HashSet::with_capacity(items.size_hint().0);
+    items.filter(|item| seen.insert(item.clone())).collect()
 }

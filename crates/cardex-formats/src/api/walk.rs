@@ -6,8 +6,9 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::grammar::{Kind, Others, Shape};
-use super::{Edition, escape, items, members};
+use super::{Edition, items, members};
 use crate::json_schema::references::Links;
+use crate::syntax::escape;
 use crate::{Problem, Referenced};
 
 const MAX_PROBLEMS: usize = 100;

@@ -1,9 +1,8 @@
 //! Gathers the index keys and links of a description.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
+use crate::distinct::distinct;
 use crate::{IndexKeys, KeyKind, Link};
 
 /// Index keys in the order of their first mention.
@@ -28,8 +27,7 @@ impl<'a> Keys<'a> {
 pub(crate) fn links(root: &Value) -> Vec<Link> {
     let mut targets = Vec::new();
     gather_targets(root, &mut targets);
-    let mut seen = HashSet::new();
-    targets.into_iter().filter(|target| seen.insert(*target)).filter_map(link).collect()
+    distinct(targets).into_iter().filter_map(link).collect()
 }
 
 fn gather_targets<'a>(value: &'a Value, targets: &mut Vec<&'a str>) {

@@ -141,7 +141,7 @@ impl Path<'_> {
         match self {
             Self::Root => String::new(),
             Self::Member(parent, name) => {
-                format!("{}/{}", parent.pointer(), name.replace('~', "~0").replace('/', "~1"))
+                format!("{}/{}", parent.pointer(), crate::syntax::escape(name))
             }
             Self::Item(parent, index) => format!("{}/{index}", parent.pointer()),
         }

@@ -6,14 +6,13 @@ mod members;
 mod source;
 mod types;
 
-use std::collections::HashSet;
-
 use prost_reflect::FileDescriptor;
 
 use self::compare::Version;
 use self::link::{is_built_in, link};
 use self::source::Source;
 use self::types::{Types, qualified};
+use crate::distinct::distinct;
 use crate::format::Format;
 use crate::idl::{self, Tokens};
 use crate::manifest::index::Keys;
@@ -40,8 +39,7 @@ impl Format for Protobuf {
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
         let text = syntax::text(document.bytes)?;
         let source = Source::parse(FILE_NAME, &text)?;
-        let mut seen = HashSet::new();
-        let imports = source.file.dependency.iter().filter(|import| seen.insert(*import) && !is_built_in(import));
+        let imports = distinct(&source.file.dependency).into_iter().filter(|import| !is_built_in(import));
         Ok(Analysis {
             problems: link(&source, document.references)?.problems,
             description: describe(&source),

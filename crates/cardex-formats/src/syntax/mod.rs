@@ -47,6 +47,11 @@ pub fn canonical_json(mut value: Value) -> Vec<u8> {
     bytes
 }
 
+/// A key as a segment of a JSON pointer.
+pub(crate) fn escape(key: &str) -> Cow<'_, str> {
+    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
+}
+
 fn opens_with_bracket(text: &str) -> bool {
     text.trim_start().starts_with(['{', '['])
 }

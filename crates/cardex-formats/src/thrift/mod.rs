@@ -5,10 +5,9 @@ mod compare;
 mod model;
 mod parse;
 
-use std::collections::HashSet;
-
 use self::model::File;
 use self::parse::{OPENING_WORDS, parse};
+use crate::distinct::distinct;
 use crate::format::Format;
 use crate::idl::{self, Token, Tokens};
 use crate::manifest::index::Keys;
@@ -25,8 +24,7 @@ impl Format for Thrift {
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
         let text = syntax::text(document.bytes)?;
         let file = parse(&text)?;
-        let mut seen = HashSet::new();
-        let includes = file.includes.iter().map(|include| include.text).filter(|path| seen.insert(*path));
+        let includes = distinct(file.includes.iter().map(|include| include.text)).into_iter();
         Ok(Analysis {
             problems: check::check(&file, &text, document.references)?,
             description: describe(&file),

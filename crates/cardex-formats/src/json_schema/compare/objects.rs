@@ -10,8 +10,8 @@ use super::parts::Part;
 use super::rules::{Rules, bump};
 use super::shape::Shape;
 use crate::Bump;
-use crate::json_schema::references::escape;
 use crate::manifest::lenient::Lenient;
+use crate::syntax::escape;
 
 /// A shape, with those of its schemas that speak of properties which they do not name.
 struct Object<'s, 'a> {

@@ -1,6 +1,6 @@
 //! Finds the target of every `$ref` in a document and in those that it refers to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
@@ -8,6 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::walk::{address, pointer, reference_of, visit};
+use crate::distinct::distinct;
 use crate::idl::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH};
 use crate::{Problem, Referenced, Unreadable};
@@ -84,11 +85,10 @@ impl<'a> Links<'a> {
 
     /// Each `$ref` that leaves the root document, once, as it is written.
     pub(crate) fn external_names(&self) -> Vec<String> {
-        let mut seen = HashSet::new();
         let leaving = self.holders.iter().filter(|holder| !self.located_target(holder).is_some_and(|to| to.in_root));
         let names = leaving.filter_map(|holder| reference_of(holder));
         let names = names.filter(|name| !name.is_empty() && !name.starts_with('#') && !is_meta_schema(name));
-        names.filter(|name| seen.insert(*name)).map(String::from).collect()
+        distinct(names).into_iter().map(String::from).collect()
     }
 
     /// A problem for each `$ref` of the root document that leads nowhere.

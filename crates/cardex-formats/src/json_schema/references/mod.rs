@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(crate) use self::links::{Links, Parsed};
 use self::walk::Place;
 pub(crate) use self::walk::pointer_to;
-pub(super) use self::walk::{address, escape, reference_of};
+pub(super) use self::walk::{address, reference_of};
 use crate::{Referenced, Unreadable};
 
 /// Each `$ref` that leaves the document, once, as it is written (with its fragment).

@@ -1,9 +1,10 @@
 //! Visits the objects in which `$ref` is a keyword, and not a piece of sample data.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use serde_json::Value;
+
+use crate::syntax::escape;
 
 /// What the keys of an object are.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,11 +87,6 @@ pub(super) fn pointer(trail: &[Step]) -> String {
         };
     }
     pointer
-}
-
-/// A key as a segment of a JSON pointer.
-pub(crate) fn escape(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
 }
 
 pub(crate) fn reference_of(value: &Value) -> Option<&str> {

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{Flow, Judge, Pair, Side, is_required, paired};
 use crate::Unreadable;
-use crate::api::escape;
 use crate::api::{items, members};
 use crate::openapi::operations::Operation;
 use crate::openapi::rules::is_status;
+use crate::syntax::escape;
 
 /// Media types, each with the object that holds its schema.
 type Content<'a> = Vec<(String, &'a Value)>;

@@ -12,10 +12,10 @@ use serde_json::Value;
 use self::pairs::{Pair, paired};
 use super::LANGUAGE;
 use super::operations::{Budget, Operation, UNRESOLVED, operations, route};
-use crate::api::escape;
 use crate::api::members;
 use crate::json_schema::Comparer;
 use crate::json_schema::references::{Links, Parsed};
+use crate::syntax::escape;
 use crate::{Comparison, Document, Unreadable};
 
 const UNDECIDED: &str = "cannot decide: a reference changed, and its target is missing or was not supplied";

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::{Flow, Judge, Pair, Side, UNDECIDED, is_required, paired};
 use crate::Unreadable;
-use crate::api::escape;
 use crate::api::{members, placeholders};
 use crate::openapi::operations::{Operation, UNRESOLVED, identity};
+use crate::syntax::escape;
 
 impl<'a> Judge<'a> {
     pub(super) fn parameters(

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Judge;
 use crate::Unreadable;
-use crate::api::escape;
 use crate::api::{items, members};
 use crate::openapi::security_schemes;
+use crate::syntax::escape;
 
 /// Each scheme of one requirement, alone and with each of its scopes.
 type Credentials<'a> = HashSet<(&'a str, Option<&'a str>)>;
