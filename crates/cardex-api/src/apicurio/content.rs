@@ -77,7 +77,7 @@ async fn download(call: &Call<'_>, entry: &VersionEntry) -> Result<Response> {
     }
 }
 
-/// A type that cannot be transformed is served as it is stored.
+/// A step that the type does not have is left out.
 async fn transformed(call: &Call<'_>, entry: &VersionEntry, handling: Handling, canonical: bool) -> Result<Response> {
     let (artifact_type, content, base) = (entry.scope.artifact_type, &entry.version.content, call.base_url());
     let addresses: Vec<_> = content.references.iter().map(|one| (one.name.clone(), address(&base, one))).collect();
@@ -89,7 +89,7 @@ async fn transformed(call: &Call<'_>, entry: &VersionEntry, handling: Handling, 
             Handling::Rewrite => artifact_type.rewrite(stored, &addresses),
         };
         let bytes = handled.transpose()?.unwrap_or_else(|| stored.bytes.to_vec());
-        let analysis = canonical.then(|| artifact_type.analyze(&Document { bytes: &bytes, ..*stored })).transpose()?;
+        let analysis = canonical.then(|| artifact_type.analyze(&Document { bytes: &bytes, ..*stored }).ok()).flatten();
         Ok(analysis.and_then(|analysis| analysis.canonical).unwrap_or(bytes))
     };
     let bytes = call.catalog().with_document(call.reader(), entry, transform).await??;

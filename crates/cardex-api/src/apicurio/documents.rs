@@ -1,5 +1,7 @@
 //! Operations on what a document says: rendering a prompt, and reading content that is not stored.
 
+use std::collections::HashMap;
+
 use cardex_catalog::rules::detect;
 use cardex_catalog::{Error, Result};
 use cardex_formats::{ArtifactType, Document, prompt_template};
@@ -8,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::content::attachment;
+use super::references::ReferenceJson;
 use super::requests::{VersionContent, required};
 use super::{VERSION, params};
 use crate::http::{Access, Call, Face, Response, reply};
@@ -43,14 +46,19 @@ async fn render(call: &Call<'_>) -> Result<Response> {
     }))
 }
 
-/// Only the names are known, since nothing says what they stand for.
+/// Where the request does not say what a name stands for, the ids are empty: the OpenAPI file requires them.
 async fn find_references(call: &Call<'_>) -> Result<Response> {
     let stated: Option<ArtifactType> = call.query().parsed("artifactType")?;
     let upload = call.json::<VersionContent>().await?.into_upload()?;
     tokio::task::spawn_blocking(move || {
         let document = Document::new(&upload.bytes, &upload.media_type);
         let names = stated.map_or_else(|| detect(&document), Ok)?.analyze(&document)?.reference_names;
-        reply::json(&names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>())
+        let given: HashMap<_, _> = upload.references.iter().map(|reference| (&reference.name, reference)).collect();
+        let describe = |name| match given.get(name) {
+            Some(one) => json!(ReferenceJson { group_id: Some(&one.group()), ..ReferenceJson::of(one) }),
+            None => json!({"groupId": "", "artifactId": "", "name": name}),
+        };
+        reply::json(&names.iter().map(describe).collect::<Vec<_>>())
     })
     .await?
 }

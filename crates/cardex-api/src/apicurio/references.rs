@@ -1,5 +1,6 @@
 //! The references of a version: outbound, inbound, and as a graph.
 
+use cardex_catalog::records::Reference;
 use cardex_catalog::references::{Direction, Node};
 use cardex_catalog::{Result, VersionEntry};
 use serde::Serialize;
@@ -25,13 +26,19 @@ pub(super) fn routes(face: &mut Face) {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ReferenceJson<'a> {
+pub(super) struct ReferenceJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    group_id: Option<&'a str>,
-    artifact_id: &'a str,
+    pub group_id: Option<&'a str>,
+    pub artifact_id: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    version: Option<&'a str>,
-    name: &'a str,
+    pub version: Option<&'a str>,
+    pub name: &'a str,
+}
+
+impl<'a> ReferenceJson<'a> {
+    pub fn of(Reference { group_id, artifact_id, version, name }: &'a Reference) -> Self {
+        Self { group_id: group_id.as_deref(), artifact_id, version: version.as_deref(), name }
+    }
 }
 
 async fn by_version(call: &Call<'_>) -> Result<Response> {
@@ -52,13 +59,7 @@ fn list(call: &Call, entry: &VersionEntry) -> Result<Response> {
         });
         return reply::json(&users.collect::<Vec<_>>());
     }
-    let targets = entry.version.content.references.iter().map(|one| ReferenceJson {
-        group_id: one.group_id.as_deref(),
-        artifact_id: &one.artifact_id,
-        version: one.version.as_deref(),
-        name: &one.name,
-    });
-    reply::json(&targets.collect::<Vec<_>>())
+    reply::json(&entry.version.content.references.iter().map(ReferenceJson::of).collect::<Vec<_>>())
 }
 
 async fn graph(call: &Call<'_>) -> Result<Response> {
