@@ -49,11 +49,18 @@ impl Catalog {
                 Ok(records.put(change, options))
             })
             .await?;
-        // Until now no version held on to the bytes, so erasing another with the same ones may have taken them.
+        // The import stands, whatever happens now.
+        if let Err(error) = self.settle_contents(path, blobs).await {
+            tracing::error!(%error, "the content of an import could not be checked and described again");
+        }
+        Ok(summary)
+    }
+
+    async fn settle_contents(&self, path: Arc<PathBuf>, blobs: Vec<(Digest, Packed)>) -> Result<()> {
+        // Until the commit no version held on to the bytes, so erasing another with the same ones may have taken them.
         let store = self.store.clone();
         spawn_blocking(move || store_bytes(&store, &path, &blobs)).await??;
-        self.redescribe().await?;
-        Ok(summary)
+        self.redescribe().await
     }
 }
 

@@ -4,5 +4,6 @@ mod check;
 mod harness;
 mod mcp;
 mod publish;
+mod references;
 mod serve;
 mod skills;

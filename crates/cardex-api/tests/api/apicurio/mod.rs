@@ -3,8 +3,13 @@
 mod agents;
 mod artifacts;
 mod branches;
+mod documents;
+mod generated_cards;
+mod hidden;
+mod references;
 mod rules;
 mod search;
+mod transfer;
 mod versions;
 
 use serde_json::{Value, json};
