@@ -10,6 +10,7 @@ mod open_catalogs;
 mod peers;
 mod process;
 mod registry;
+mod transfer;
 
 use std::path::PathBuf;
 
@@ -25,6 +26,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("start", catalog::start),
     ("apicurio", catalog::apicurio),
     ("open-catalogs", open_catalogs::run),
+    ("formats", transfer::formats),
+    ("import", transfer::import),
 ];
 
 /// Scenarios that install large programs, and so run only when they are named.
