@@ -24,14 +24,15 @@ TO_CITY = ArtifactReference(group_id="g", artifact_id="city", version="1", name=
 
 # The fields of each kind of entry. Apicurio's reader refuses any other.
 AUDIT = "owner createdOn modifiedBy modifiedOn"
+COMMON = f"description labels {AUDIT}"
 FIELDS = {
     "Manifest": "systemVersion systemName systemDescription exportVersion exportedOn exportedBy dbVersion",
     "Content": "contentId contentHash canonicalHash artifactType contentType serializedReferences",
     "GlobalRule": "ruleType configuration",
-    "Group": f"groupId description artifactsType labels {AUDIT}",
+    "Group": f"groupId artifactsType {COMMON}",
     "GroupRule": "groupId type configuration",
-    "Artifact": f"groupId artifactId artifactType name description labels {AUDIT}",
-    "ArtifactVersion": f"globalId groupId artifactId version versionOrder state name description labels contentId {AUDIT}",
+    "Artifact": f"groupId artifactId artifactType name {COMMON}",
+    "ArtifactVersion": f"globalId groupId artifactId version versionOrder state name contentId {COMMON}",
     "ArtifactRule": "groupId artifactId type configuration",
     "Branch": f"groupId artifactId branchId description systemDefined versions {AUDIT}",
     "Comment": "globalId commentId owner createdOn value",

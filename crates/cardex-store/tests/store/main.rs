@@ -1,5 +1,6 @@
 //! The store's behaviour, on both databases.
 
+mod bulk;
 mod copying;
 mod leases;
 mod log;
