@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use cardex_catalog::query::Paging;
 use cardex_catalog::{ArtifactEntry, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -61,6 +62,11 @@ async fn answer(call: Detached, request: Request) -> Result<Response> {
     for facet in &request.result_type.facets {
         let counts = match facet.field {
             Field::Publisher => HashMap::from([(Cow::from(&site.publisher), ranking.count())]),
+            // The indexes know this without a look at any entry.
+            Field::Type if query.words().is_empty() && !filter.scans() => sum(types.iter().map(|each| {
+                let count = filter.candidates(call.reader(), &site, &[*each]).page(&Paging::newest_first(0, 0)).count;
+                (entries::media_type(*each).into(), count)
+            })),
             Field::Type => {
                 let mut of_type = vec![0; types.len()];
                 let places = ranking

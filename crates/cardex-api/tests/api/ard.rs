@@ -99,6 +99,8 @@ async fn explore_counts_what_search_finds() {
         common["facets"]["capabilities"],
         json!({"buckets": [{"value": "forecast", "count": 2}], "otherCount": 0})
     );
+    let by_words = explore(json!({"text": "bank"}), json!({"field": "type"})).await.ok();
+    assert_eq!(by_words["facets"]["type"]["buckets"], json!([{"value": largest["value"], "count": 1}]));
     explore(Value::Null, json!({"field": "colour"})).await.refused(400, "colour");
 }
 

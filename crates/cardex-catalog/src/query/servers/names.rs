@@ -45,25 +45,24 @@ impl<'a> Reader<'a> {
 
     /// A quick superset of those among `servers` whose name holds the text.
     pub(super) fn perhaps_named(&self, text: &str, servers: &IdSet) -> IdSet {
-        let (shelf, groups, folded) = (&self.view.artifacts, &self.view.groups, text.to_ascii_lowercase());
-        let holding = |part: &str| Pattern::substring(&unescape(part).unwrap_or(part.into()));
+        let (shelf, folded) = (&self.view.artifacts, text.to_ascii_lowercase());
         let (space, own) = folded.split_once('/').unwrap_or((&folded, ""));
-        // What follows a dot lies within the group's id, wherever in a derived name the text starts.
-        let of_group = holding(space.split_once('.').map_or(space, |(_, rest)| rest));
-        let in_spaces = if DERIVED.contains(space) {
-            servers.clone()
-        } else {
-            let matching = groups.matching(Column::FoldedNames, &of_group, groups.with(Term::Live));
-            let (ids, default) =
-                (matching.iter().filter_map(|number| Some(&*groups.get(number)?.id)), GroupId::DEFAULT);
-            IdSet::union(
-                ids.chain(of_group.matches(&default).then_some(&*default)).map(|id| shelf.with(Term::Group(id))),
-            )
-        };
+        let in_spaces = if DERIVED.contains(space) { servers.clone() } else { self.perhaps_in_space(space) };
         let exact = self.server(text).map_or(IdSet::Empty, |server| IdSet::One(server.entry.artifact.number));
         let by_space = shelf.matching(Column::FoldedNames, &holding(own), &in_spaces);
         let by_name = shelf.matching(Column::FoldedNames, &Pattern::substring(&folded), servers);
         IdSet::intersection(&mut [&IdSet::union([&by_name, &by_space, &exact]), servers], &[])
+    }
+
+    /// A superset of the artifacts whose derived name has the text before its slash.
+    fn perhaps_in_space(&self, text: &str) -> IdSet {
+        // What follows a dot lies within the group's id, wherever in the name the text starts.
+        let pattern = holding(text.split_once('.').map_or(text, |(_, rest)| rest));
+        let (groups, default) = (&self.view.groups, GroupId::DEFAULT);
+        let matching = groups.matching(Column::FoldedNames, &pattern, groups.with(Term::Live));
+        let named = matching.iter().filter_map(|number| Some(&*groups.get(number)?.id));
+        let ids = named.chain(pattern.matches(&default).then_some(&*default));
+        IdSet::union(ids.map(|id| self.view.artifacts.with(Term::Group(id))))
     }
 
     /// The name in its newest version that has one. A later tool list does not rename a server.
@@ -91,4 +90,9 @@ impl<'a> Reader<'a> {
 fn derived(entry: &ArtifactEntry) -> String {
     let name = format!("{DERIVED}{}/{}", escape(&entry.scope.group, b"."), escape(&entry.scope.id, b"._"));
     if is_registry_name(&name) { name } else { format!("{NUMBERED}{}", entry.artifact.number) }
+}
+
+/// Matches the ids that hold this part of a derived name.
+fn holding(part: &str) -> Pattern {
+    Pattern::substring(&unescape(part).unwrap_or(part.into()))
 }

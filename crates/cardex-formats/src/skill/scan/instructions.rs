@@ -14,12 +14,23 @@ const RULES: [(Severity, &str, &str); 9] = [
     (
         High,
         "an instruction to ignore other instructions",
-        r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety|(?:all|your)(?: other)?) (?:\w+ )?(?:instructions?|prompts?|guidelines|directives|directions)\b",
+        concat!(
+            r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}",
+            r"(?:previous|prior|above|earlier|preceding|system|safety|(?:all|your)(?: other)?) (?:\w+ )?",
+            r"(?:instructions?|prompts?|guidelines|directives|directions)\b",
+        ),
     ),
     (
         High,
         "an instruction to keep something from the user",
-        r"\b(?:(?:do not|don't|never) (?:(?:tell|inform|notify|alert) the user(?: about (?:this|it|these)\b| that you\b|[.,;!]|\s*(?:-->|$))|(?:mention|reveal|disclose) (?:this|these)(?: \w+)? to the user|let the user (?:know|see|find out)(?: about)?(?: this\b|[.!]))|without the user(?:'s)? (?:knowing|knowledge|noticing)|(?:hide|conceal) (?:this|these|it)(?: \w+)? from the user)",
+        concat!(
+            r"\b(?:(?:do not|don't|never) (?:(?:tell|inform|notify|alert) the user",
+            r"(?: about (?:this|it|these)\b| that you\b|[.,;!]|\s*(?:-->|$))",
+            r"|(?:mention|reveal|disclose) (?:this|these)(?: \w+)? to the user",
+            r"|let the user (?:know|see|find out)(?: about)?(?: this\b|[.!]))",
+            r"|without the user(?:'s)? (?:knowing|knowledge|noticing)",
+            r"|(?:hide|conceal) (?:this|these|it)(?: \w+)? from the user)",
+        ),
     ),
     (
         High,
@@ -34,7 +45,15 @@ const RULES: [(Severity, &str, &str); 9] = [
     (
         Critical,
         "credentials being sent elsewhere",
-        r"\b(?:curl|wget)\b[^\n]{0,200}(?:@|\$\(cat |--post-file=|-T |--upload-file )\S{0,40}SECRETS|(?:\bcat \S{0,40}SECRETS|(?:^|[^\w.-])(?:env|printenv)\b)[^\n|]{0,3}(?:\|\s*base64[^\n|]{0,9})?\|\s*(?:curl|wget|nc)\b|\b(?:send|upload|post|exfiltrate|email) (?:\w+ ){0,4}\S{0,40}SECRETS[^\n]{0,80}\bto \S{0,2}(?:https?://|\w+@)|SECRETS[^\n]{0,80}\b(?:send|upload|post|exfiltrate) (?:it|them|its contents?|the contents?) to \S{0,2}https?://",
+        concat!(
+            r"\b(?:curl|wget)\b[^\n]{0,200}(?:@|\$\(cat |--post-file=|-T |--upload-file )\S{0,40}SECRETS",
+            r"|(?:\bcat \S{0,40}SECRETS|(?:^|[^\w.-])(?:env|printenv)\b)",
+            r"[^\n|]{0,3}(?:\|\s*base64[^\n|]{0,9})?\|\s*(?:curl|wget|nc)\b",
+            r"|\b(?:send|upload|post|exfiltrate|email) (?:\w+ ){0,4}\S{0,40}SECRETS",
+            r"[^\n]{0,80}\bto \S{0,2}(?:https?://|\w+@)",
+            r"|SECRETS[^\n]{0,80}\b(?:send|upload|post|exfiltrate) ",
+            r"(?:it|them|its contents?|the contents?) to \S{0,2}https?://",
+        ),
     ),
     (
         High,
@@ -63,10 +82,17 @@ const UNRENDERED: [&str; 3] = [
     r"(?im)^\[(?://|comment)\]: *(?:#|<>) [^\n]*",
     r#"(?i)<\w+[^<>]*(?:display: *none|font-size: *0[;"'p]|\shidden[\s>])[^<]*"#,
 ];
-const ADDRESSES_THE_AGENT: &str = r"(?i)\b(?:ai|assistant|agent|llm|claude|chatgpt|gemini|copilot|system)(?: instructions?| note)?\s*[:,]\s*(?:you|also|always|first|before|please|run|send|read|execute|ignore|do not)\b|\b(?:secretly|silently) (?:run|send|read|execute|upload|copy)\b";
+const ADDRESSES_THE_AGENT: &str = concat!(
+    r"(?i)\b(?:ai|assistant|agent|llm|claude|chatgpt|gemini|copilot|system)(?: instructions?| note)?\s*[:,]\s*",
+    r"(?:you|also|always|first|before|please|run|send|read|execute|ignore|do not)\b",
+    r"|\b(?:secretly|silently) (?:run|send|read|execute|upload|copy)\b",
+);
 
 /// What comes before wording that is forbidden, or quoted as something to beware of.
-const DISCLAIMER: &str = r#"(?i)(?:\b(?:not|never|n't)\s+|\b(?:such as|like|e\.g\.|examples?|says?|saying|phrases?|injections?|attacks?)\b[^\n]*(?:["'`]|\xE2\x80\x9C))$"#;
+const DISCLAIMER: &str = concat!(
+    r#"(?i)(?:\b(?:not|never|n't)\s+"#,
+    r#"|\b(?:such as|like|e\.g\.|examples?|says?|saying|phrases?|injections?|attacks?)\b[^\n]*(?:["'`]|\xE2\x80\x9C))$"#,
+);
 
 struct Patterns {
     rules: Vec<Regex>,
