@@ -5,6 +5,7 @@ mod conformance;
 mod dump_format;
 mod faults;
 mod lint;
+mod relevance;
 mod tools;
 
 use anyhow::Result;
@@ -22,6 +23,8 @@ enum Chore {
     Faults(faults::Faults),
     /// Runs the linters and type checkers of the Python and TypeScript code
     Lint,
+    /// Measures how well search ranks, on sets of labelled queries
+    Relevance(relevance::Relevance),
 }
 
 fn main() -> Result<()> {
@@ -31,5 +34,6 @@ fn main() -> Result<()> {
         Chore::DumpFormat => dump_format::run(),
         Chore::Faults(chore) => chore.run(),
         Chore::Lint => lint::run(),
+        Chore::Relevance(chore) => chore.run(),
     }
 }

@@ -42,6 +42,11 @@ pub fn debug_binary() -> Result<PathBuf> {
     Ok(target_folder().join("debug/cardex"))
 }
 
+pub fn release_binary() -> Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--locked", "--package", "cardex"]))?;
+    Ok(target_folder().join("release/cardex"))
+}
+
 /// The `bin` folder of an environment with the packages of `requirements`, made once for each list.
 ///
 /// Beside that file, `wheels.txt` may name pure-Python wheels that are tagged for another platform,

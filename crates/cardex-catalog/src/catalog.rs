@@ -13,6 +13,7 @@ use crate::change::Change;
 use crate::changes::{Cursor, Pages};
 use crate::contents::Contents;
 use crate::current::Current;
+use crate::search::SearchIndex;
 use crate::writer::{Decide, Job, Output, Writer};
 use crate::{Caller, Error, ErrorKind, Result, Settings, VersionEntry, View};
 
@@ -29,6 +30,7 @@ pub struct Catalog {
     pub(crate) contents: Arc<Contents>,
     pub(crate) store: Arc<Store>,
     pub(crate) pages: Pages,
+    search: Arc<SearchIndex>,
     // The writer ends when `jobs` is dropped, so that field comes first.
     jobs: SyncSender<Job>,
     writer: JoinOnDrop,
@@ -46,7 +48,8 @@ impl Catalog {
         let (jobs, queue) = sync_channel(QUEUE_LIMIT);
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(queue));
         let writer = JoinOnDrop(Some(thread.map_err(Error::internal)?));
-        let catalog = Self { current, contents, store, pages: Pages::default(), jobs, writer };
+        let search = Arc::new(SearchIndex::new(current.clone(), store.clone()));
+        let catalog = Self { search, current, contents, store, pages: Pages::default(), jobs, writer };
         catalog.submit(None).await?;
         catalog.redescribe().await?;
         Ok(catalog)
@@ -83,6 +86,11 @@ impl Catalog {
     /// For state that changes often, which has tables of its own. The catalog's are written only by the writer.
     pub fn store(&self) -> &Arc<Store> {
         &self.store
+    }
+
+    /// For the job that keeps it up to date. Queries go through [`Self::rank`].
+    pub fn search_index(&self) -> &Arc<SearchIndex> {
+        &self.search
     }
 
     /// The number of changes in the current view.

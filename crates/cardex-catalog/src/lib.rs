@@ -22,6 +22,7 @@ mod reader;
 pub mod records;
 pub mod references;
 pub mod rules;
+pub mod search;
 mod settings;
 mod validating;
 mod view;

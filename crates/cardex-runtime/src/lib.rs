@@ -4,6 +4,7 @@ pub mod calls;
 pub mod leases;
 pub mod outbound;
 pub mod retention;
+pub mod search;
 pub mod secret;
 pub mod skills;
 mod stop;

@@ -20,6 +20,7 @@ mod sqlite;
 mod store;
 mod tasks;
 mod transaction;
+mod vectors;
 mod webhooks;
 
 pub use audit::{AuditFilter, AuditRecord};

@@ -25,6 +25,7 @@ pub(crate) const ACTIVITY: &[Schema] = &[
     Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
     Schema { name: "tasks", steps: &[include_str!("../migrations/tasks/0001.sql")] },
     Schema { name: "webhooks", steps: &[include_str!("../migrations/webhooks/0001.sql")] },
+    Schema { name: "vectors", steps: &[include_str!("../migrations/vectors/0001.sql")] },
 ];
 
 /// Runs the missing steps in one transaction, under a lock, so that processes may start together.

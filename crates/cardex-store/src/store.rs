@@ -109,6 +109,17 @@ impl Store {
             .run(|connection| connection.query_one(sql, &[Value::Bytes(digest)], |row| Ok(row.bytes(0)?.into())))
     }
 
+    /// Each of these digests that is stored, with up to `bytes` of its content.
+    pub fn starts_of_contents(&self, digests: &[[u8; 32]], bytes: usize) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
+        let places: Vec<_> = (1..=digests.len()).map(|place| format!("${place}")).collect();
+        let places = places.join(", ");
+        let sql = format!("SELECT digest, substr(bytes, 1, {bytes}) FROM cardex_contents WHERE digest IN ({places})");
+        let digests: Vec<_> = digests.iter().map(|digest| Value::Bytes(digest)).collect();
+        self.readers.run(|connection| {
+            connection.query_all(&sql, &digests, |row| Ok((row.bytes(0)?.into(), row.bytes(1)?.into())))
+        })
+    }
+
     /// Up to `limit` log entries after `revision`, in order.
     pub fn log_after(&self, revision: i64, limit: usize) -> Result<Vec<LogEntry>> {
         self.readers.run(|connection| log::after(connection, revision, limit))

@@ -1,6 +1,7 @@
 //! What the tests of several crates share.
 
 pub mod cards;
+pub mod model;
 pub mod pgbouncer;
 pub mod postgres;
 pub mod process;

@@ -10,6 +10,7 @@ mod open_catalogs;
 mod peers;
 mod process;
 mod registry;
+mod search;
 mod transfer;
 
 use std::path::PathBuf;
@@ -25,13 +26,14 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("publish", catalog::publish),
     ("start", catalog::start),
     ("apicurio", catalog::apicurio),
+    ("search", search::at_scale),
     ("open-catalogs", open_catalogs::run),
     ("formats", transfer::formats),
     ("import", transfer::import),
 ];
 
-/// Scenarios that install large programs, and so run only when they are named.
-const ON_REQUEST: &[(&str, Scenario)] = &[("peers", peers::run)];
+/// Scenarios that install large programs or a model, and so run only when they are named.
+const ON_REQUEST: &[(&str, Scenario)] = &[("peers", peers::run), ("search-model", search::model)];
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -59,8 +61,7 @@ impl Bench {
             ensure!(known.contains(&name.as_str()), "there is no scenario '{name}'; there are {}", known.join(", "));
         }
         if self.binary.as_os_str().is_empty() {
-            tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "cardex"]))?;
-            self.binary = tools::target_folder().join("release/cardex");
+            self.binary = tools::release_binary()?;
         }
         self.binary = self.binary.canonicalize()?;
         if self.prepare {

@@ -43,12 +43,11 @@ async fn artifacts(call: &Call<'_>) -> Result<Response> {
 
 async fn versions(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
-    if query.text("content").is_some() {
-        return Err(Error::bad_request(
-            "searching by content= is not supported; use structure=, labels= or POST the content",
-        ));
+    let mut search = search(call, &query).await?;
+    if let Some(words) = query.text("content") {
+        search.content = Some(call.catalog().content_holding(words).await?);
     }
-    let page = call.reader().search_versions(&search(call, &query).await?, &paging(&query, params::VERSION_ORDERS)?);
+    let page = call.reader().search_versions(&search, &paging(&query, params::VERSION_ORDERS)?);
     replies::list(&query, "versions", page, VersionJson::of)
 }
 
@@ -71,6 +70,7 @@ async fn search<'a>(call: &Call<'_>, query: &'a Query<'_>) -> Result<Search<'a>>
         content_id: query.integer("contentId")?,
         hash: None,
         canonical_hash: None,
+        content: None,
     };
     if call.head.method == Method::POST {
         let hash = posted_hash(call, query, &search).await?;

@@ -34,6 +34,7 @@ impl Registry {
     /// `settings` has the sections of `cardex.toml`.
     pub async fn with(mut settings: Value) -> Self {
         let catalog_settings = settings.as_object_mut().unwrap().remove("catalog").unwrap_or(json!({}));
+        settings["search"]["model"] = settings["search"]["model"].as_str().unwrap_or("off").into();
         settings["server"]["listen"] = "127.0.0.1:0".into();
         let settings: Settings = serde_json::from_value(settings).unwrap();
         let folder = tempfile::tempdir().unwrap();

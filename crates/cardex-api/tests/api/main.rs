@@ -8,4 +8,5 @@ mod http;
 mod mcp;
 mod mcp_registry;
 mod native;
+mod search;
 mod skills_index;

@@ -136,6 +136,20 @@ impl IdSet {
         self.ascending(0)
     }
 
+    /// The members in order, and several times quicker than collecting them.
+    pub fn to_vec(&self) -> Vec<Number> {
+        let mut members = Vec::with_capacity(self.len());
+        members.extend(self.list());
+        for (mut word, first) in self.words().iter().copied().zip((0..).step_by(64)) {
+            members.extend((0..word.count_ones()).map(|_| {
+                let bit = word.trailing_zeros();
+                word &= word - 1;
+                first + bit
+            }));
+        }
+        members
+    }
+
     /// The members from the lowest up, without the first `skip`.
     pub fn ascending(&self, skip: usize) -> impl Iterator<Item = Number> {
         let bits = set_bits(self.words().iter().copied().enumerate(), skip, u64::trailing_zeros);
@@ -284,6 +298,7 @@ mod tests {
 
     fn assert_same(set: &IdSet, model: &BTreeSet<Number>, skip: usize) {
         assert_eq!(set.len(), model.len());
+        assert!(set.to_vec().iter().eq(model));
         assert!(set.ascending(skip).eq(model.iter().copied().skip(skip)));
         assert!(set.descending(skip).eq(model.iter().copied().rev().skip(skip)));
     }

@@ -13,5 +13,6 @@ mod text_index;
 pub(crate) use id_set::IdSet;
 pub(crate) use pattern::Pattern;
 pub(crate) use shelf::{Item, Shelf, SortKey};
+pub(crate) use slots::Slots;
 pub(crate) use terms::Term;
 pub(crate) use text_column::Column;

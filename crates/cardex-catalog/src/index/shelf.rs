@@ -76,6 +76,11 @@ impl<T: Item> Shelf<T> {
         self.items.iter().map(|(_, item)| item)
     }
 
+    /// The records alone, to be compared with later ones.
+    pub fn snapshot(&self) -> Slots<Arc<T>> {
+        self.items.clone()
+    }
+
     pub fn with(&self, term: Term) -> &IdSet {
         self.terms.get(term)
     }

@@ -41,6 +41,29 @@ impl<T: Clone> Slots<T> {
     }
 }
 
+impl<T> Slots<Arc<T>> {
+    /// Each number whose item was added, replaced or removed, with the old and the new. What is shared is skipped.
+    pub fn changes_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = (Number, Option<&'a T>, Option<&'a T>)> {
+        let below = |node: Option<&'a [_; WIDTH]>| node.map_or(&[][..], |node| node);
+        let items = |leaf: Option<&'a [_; WIDTH]>| leaf.map_or(&[][..], |leaf| leaf);
+        differing(&old.root, &self.root, 0)
+            .flat_map(move |(top, old, new)| differing(below(old), below(new), top * WIDTH))
+            .flat_map(move |(middle, old, new)| differing(items(old), items(new), middle * WIDTH))
+            .map(|(index, old, new)| (index as Number, old, new))
+    }
+}
+
+fn differing<'a, T>(
+    old: &'a [Option<Arc<T>>],
+    new: &'a [Option<Arc<T>>],
+    first: usize,
+) -> impl Iterator<Item = (usize, Option<&'a T>, Option<&'a T>)> {
+    (0..old.len().max(new.len())).filter_map(move |index| {
+        let [old, new] = [old, new].map(|slots| slots.get(index).and_then(Option::as_deref));
+        (old.map(std::ptr::from_ref) != new.map(std::ptr::from_ref)).then_some((first + index, old, new))
+    })
+}
+
 fn own<T: Clone>(node: &mut Option<Node<T>>) -> &mut [Option<T>; WIDTH] {
     Arc::make_mut(node.get_or_insert_with(|| Arc::new([const { None }; WIDTH])))
 }

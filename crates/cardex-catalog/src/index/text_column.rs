@@ -21,12 +21,10 @@ pub(crate) enum Column {
     /// The name, the id and the content's own name, in lower case.
     FoldedNames,
     Description,
-    /// Descriptions, skills and tags, in lower case.
-    FoldedWords,
 }
 
 impl Column {
-    pub const ALL: [Self; 5] = [Self::Id, Self::Names, Self::FoldedNames, Self::Description, Self::FoldedWords];
+    pub const ALL: [Self; 4] = [Self::Id, Self::Names, Self::FoldedNames, Self::Description];
 }
 
 #[derive(Clone, Default)]

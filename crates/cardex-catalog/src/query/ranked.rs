@@ -1,9 +1,11 @@
 //! Ranked search: the entries that pass the filters, best first.
 
 use cardex_formats::Part;
+use cardex_search::Hit;
 
 use super::Discovery;
-use crate::index::{Column, IdSet, Pattern};
+use crate::index::IdSet;
+use crate::search::passages;
 use crate::{ArtifactEntry, Catalog, Reader, Result, View};
 
 /// The entries that a search chooses from. The caller may see them all.
@@ -15,7 +17,9 @@ pub struct Candidates<'a> {
 
 /// The candidates that are relevant to a text.
 pub struct Ranking<'a> {
-    found: Candidates<'a>,
+    view: &'a View,
+    found: cardex_search::Ranking,
+    used_model: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,30 +50,43 @@ impl<'a> Candidates<'a> {
 impl Catalog {
     /// Any text is a valid query. A blank one finds every candidate, newest first, with a score of 0.
     /// Words are matched against the candidates' own view or a later one, so a search finds what was just written.
-    pub async fn rank<'a>(&self, text: &str, mut among: Candidates<'a>) -> Result<Ranking<'a>> {
-        for word in text.to_lowercase().split_whitespace().map(Pattern::substring) {
-            let found = [Column::FoldedNames, Column::FoldedWords]
-                .map(|column| among.view.artifacts.matching(column, &word, &among.set));
-            among.set = IdSet::union(&found);
-        }
-        Ok(Ranking { found: among })
+    pub async fn rank<'a>(&self, text: &str, among: Candidates<'a>) -> Result<Ranking<'a>> {
+        let (found, used_model) = match text.trim() {
+            "" => (cardex_search::Ranking::of_all(among.set.iter()), false),
+            text => self.search_index().rank(text, among.set.to_vec()).await?,
+        };
+        Ok(Ranking { view: among.view, found, used_model })
     }
 }
 
 impl<'a> Ranking<'a> {
     /// How many are relevant in all.
     pub fn count(&self) -> usize {
-        self.found.set.len()
+        self.found.hits().len()
+    }
+
+    /// Whether meaning counted, and not only words.
+    pub fn used_model(&self) -> bool {
+        self.used_model
     }
 
     /// Best first.
     pub fn page(&self, offset: usize, limit: usize) -> Vec<Ranked<'a>> {
-        self.entries().skip(offset).take(limit).map(|entry| Ranked { entry, score: 0.0, part: None }).collect()
+        let ranked = |hit: &Hit| {
+            let entry = self.entry(hit)?;
+            let place = self.found.best_passage(hit, &passages(entry)).checked_sub(1);
+            let part = place.and_then(|place| entry.description()?.parts.iter().nth(place));
+            Some(Ranked { entry, score: hit.score(), part })
+        };
+        self.found.page(offset, limit).iter().filter_map(ranked).collect()
     }
 
-    /// Everything that [`Self::count`] counts, in no promised order: for facets.
+    /// Everything that [`Self::count`] counts, newest first: for facets.
     pub fn entries(&self) -> impl Iterator<Item = &'a ArtifactEntry> {
-        let shelf = &self.found.view.artifacts;
-        self.found.set.descending(0).filter_map(|number| shelf.get(number)).map(|entry| &**entry)
+        self.found.hits().iter().rev().filter_map(|hit| self.entry(hit))
+    }
+
+    fn entry(&self, hit: &Hit) -> Option<&'a ArtifactEntry> {
+        self.view.artifacts.get(hit.number).map(|entry| &**entry)
     }
 }

@@ -5,6 +5,7 @@ use cardex_formats::ArtifactType;
 use super::{LabelFilter, Page, Paging};
 use crate::index::{Column, IdSet, Item, Pattern, Shelf, Term};
 use crate::records::{Group, State};
+use crate::search::ContentMatches;
 use crate::{Action, ArtifactEntry, Digest, GroupId, Reader, Resource, Result, VersionEntry};
 
 /// All filters must hold. Text is compared with its case, except in labels.
@@ -27,6 +28,8 @@ pub struct Search<'a> {
     pub content_id: Option<i64>,
     pub hash: Option<Digest>,
     pub canonical_hash: Option<Digest>,
+    /// For versions only.
+    pub content: Option<ContentMatches>,
 }
 
 impl<'a> Reader<'a> {
@@ -53,6 +56,7 @@ impl<'a> Reader<'a> {
         let shelf = &self.view.versions;
         let mut sets = Vec::from_iter(self.visible(shelf));
         sets.extend(search.version_terms().map(|term| shelf.with(term).clone()));
+        sets.extend(search.content.as_ref().map(|matches| matches.0.clone()));
         if let Some(id) = search.artifact {
             sets.push(IdSet::union(self.artifacts_with_id(id).iter().map(|artifact| shelf.with(Term::Of(artifact)))));
         }

@@ -231,16 +231,5 @@ fn texts<'a>(
             names.dedup();
             names
         }
-        Column::FoldedWords => {
-            let keys = content
-                .into_iter()
-                .flat_map(|content| content.values(KeyKind::Skill).chain(content.values(KeyKind::Tag)));
-            description
-                .into_iter()
-                .chain(content.and_then(|content| content.text.as_deref()))
-                .chain(keys)
-                .map(folded)
-                .collect()
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! What each operation gives, as data. Cardex's own API gives the same.
 
+use std::collections::BTreeMap;
+
 use cardex_catalog::commands::{Deletion, Outcome};
 use cardex_catalog::records::{Labels, State};
 use cardex_formats::{ArtifactType, Bump, Change, Problem};
@@ -25,6 +27,17 @@ pub struct Found {
     /// How many match in all.
     pub count: usize,
     pub hits: Vec<Hit>,
+    /// Whether meaning counted. If not, the hits are ranked by words alone.
+    pub semantic: bool,
+    /// For each facet that was asked for, its 20 commonest values among all that match.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub facets: BTreeMap<String, Vec<Bucket>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Bucket {
+    pub value: String,
+    pub count: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -24,6 +24,8 @@ pub struct Search {
     pub group: Option<String>,
     /// Ids of skills that an agent must have.
     pub skills: Option<Vec<String>>,
+    /// Names of tools that a server must have.
+    pub tools: Option<Vec<String>>,
     /// Tags that an entry must have.
     pub tags: Option<Vec<String>>,
     /// Capabilities that an agent must have, such as `streaming`, or must lack, such as `streaming:false`.
@@ -32,6 +34,8 @@ pub struct Search {
     pub input_modes: Option<Vec<String>>,
     /// Media types, or major types, that an agent must give.
     pub output_modes: Option<Vec<String>>,
+    /// Also counts all matches by these: `type`, `group`, `skill`, `tool`, `tag`, `capability`, `inputMode`, `outputMode`.
+    pub facets: Option<Vec<String>>,
     /// How many hits to skip.
     pub offset: Option<usize>,
     /// How many hits to give: 10 by default, and 500 at most.

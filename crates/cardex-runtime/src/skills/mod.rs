@@ -7,6 +7,7 @@ pub mod answers;
 pub mod arguments;
 mod checks;
 mod entries;
+mod facets;
 mod message;
 mod operation;
 mod plain;

@@ -6,6 +6,7 @@ use cardex_formats::KeyKind;
 
 use super::answers::{Found, Hit};
 use super::arguments::{Search, page_size};
+use super::facets;
 
 const FILTER_LIMIT: usize = 100;
 
@@ -17,6 +18,7 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     };
     for (kind, values) in [
         (KeyKind::Skill, &search.skills),
+        (KeyKind::Tool, &search.tools),
         (KeyKind::Tag, &search.tags),
         (KeyKind::InputMode, &search.input_modes),
         (KeyKind::OutputMode, &search.output_modes),
@@ -27,9 +29,15 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     if filters.with.len() + filters.without.len() > FILTER_LIMIT {
         return Err(Error::bad_request(format!("there are more filters than the limit of {FILTER_LIMIT}")));
     }
+    let facets = search.facets.iter().flatten().map(|name| facets::named(name)).collect::<Result<_>>()?;
     let ranking = catalog.rank(search.query.as_deref().unwrap_or_default(), reader.candidates(&filters)).await?;
     let page = ranking.page(search.offset.unwrap_or(0), page_size(search.limit, 10));
-    Ok(Found { count: ranking.count(), hits: page.into_iter().filter_map(hit).collect() })
+    Ok(Found {
+        count: ranking.count(),
+        hits: page.into_iter().filter_map(hit).collect(),
+        semantic: ranking.used_model(),
+        facets: facets::count(facets, &ranking).await?,
+    })
 }
 
 fn hit(Ranked { entry, score, part }: Ranked) -> Option<Hit> {
@@ -46,6 +54,6 @@ fn hit(Ranked { entry, score, part }: Ranked) -> Option<Hit> {
         skills: description.values(KeyKind::Skill).map(Into::into).collect(),
         url: description.interfaces.first().map(|interface| interface.url.to_string()),
         score,
-        matched: part.map(|part| part.id.into()),
+        matched: part.map(|part| if part.id.is_empty() { part.name } else { part.id }.into()),
     })
 }

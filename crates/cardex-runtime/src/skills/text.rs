@@ -34,7 +34,7 @@ pub fn refusal_text(error: &Error) -> String {
     format!("{}{}", error.message, listed(&error.problems))
 }
 
-fn found(out: &mut Formatter, Found { count, hits }: &Found) -> Result {
+fn found(out: &mut Formatter, Found { count, hits, .. }: &Found) -> Result {
     match (*count, hits.len()) {
         (0, _) => return out.write_str("Nothing matches. Try other words or fewer filters."),
         (1, 1) => out.write_str("1 match:")?,

@@ -9,11 +9,13 @@ use cardex_formats::ArtifactType;
 use crate::client::{Connection, NATIVE};
 use crate::output;
 
-/// Finds entries by words and filters. With neither, it lists the newest.
+/// Finds entries by what they do, best first. Without words it lists the newest.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardex search currency --capability streaming")]
+#[command(
+    after_help = "Examples:\n  cardex search \"convert dollars to euros\"\n  cardex search pdf --type MCP_SERVER --facet group"
+)]
 pub struct Search {
-    /// Words to find in names, descriptions, skills and tags
+    /// A name, some words, or a whole request
     words: Vec<String>,
     /// Only this group
     #[arg(long, short)]
@@ -24,6 +26,9 @@ pub struct Search {
     /// Has the skill with this id
     #[arg(long)]
     skill: Vec<String>,
+    /// Has the tool with this name
+    #[arg(long)]
+    tool: Vec<String>,
     /// Has a skill with this tag
     #[arg(long)]
     tag: Vec<String>,
@@ -36,6 +41,9 @@ pub struct Search {
     /// Gives this media type
     #[arg(long, value_name = "MODE")]
     output_mode: Vec<String>,
+    /// Also counts all matches by type, group, skill, tool, tag, capability, inputMode or outputMode
+    #[arg(long)]
+    facet: Vec<String>,
     /// How many to show
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=500))]
     limit: u32,
@@ -54,7 +62,9 @@ impl Search {
         query.extend(self.artifact_type.map(|artifact_type| ("type", artifact_type.to_string())));
         let lists = [
             ("skill", self.skill),
+            ("tool", self.tool),
             ("tag", self.tag),
+            ("facet", self.facet),
             ("capability", self.capability),
             ("inputMode", self.input_mode),
             ("outputMode", self.output_mode),
@@ -68,7 +78,14 @@ impl Search {
         } else if found.count == 0 {
             output::note("Nothing matches.");
         } else {
-            output::table(["ENTRY", "VERSION", "TYPE", "NAME", "DESCRIPTION"], found.hits.iter().map(row))?;
+            output::table(["ENTRY", "VERSION", "TYPE", "NAME", "MATCHED", "DESCRIPTION"], found.hits.iter().map(row))?;
+            for (facet, buckets) in &found.facets {
+                let counts: Vec<_> = buckets
+                    .iter()
+                    .map(|bucket| format!("{} ({})", output::shortened(&bucket.value, 40), bucket.count))
+                    .collect();
+                output::line(format_args!("By {facet}: {}", counts.join(", ")))?;
+            }
             if found.hits.len() < found.count {
                 output::note(format_args!("{} of {}; --offset and --limit show more.", found.hits.len(), found.count));
             }
@@ -77,13 +94,14 @@ impl Search {
     }
 }
 
-fn row(hit: &Hit) -> [String; 5] {
+fn row(hit: &Hit) -> [String; 6] {
     let text = |text: &Option<String>, length| output::shortened(text.as_deref().unwrap_or_default(), length);
     [
         hit.entry.clone(),
         hit.version.clone(),
         hit.artifact_type.to_string(),
         text(&hit.name, 40),
+        text(&hit.matched, 30),
         text(&hit.description, 80),
     ]
 }

@@ -5,5 +5,6 @@ mod harness;
 mod mcp;
 mod publish;
 mod references;
+mod search;
 mod serve;
 mod skills;

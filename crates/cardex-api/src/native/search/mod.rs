@@ -1,4 +1,6 @@
-//! Finds entries of any type by words and filters.
+//! Finds entries of any type by what they do, and by filters.
+
+mod status;
 
 use cardex_catalog::Result;
 pub use cardex_runtime::skills::answers::{Found, Hit};
@@ -8,8 +10,9 @@ use http::Method;
 use super::Api;
 use crate::http::{Access, Call, Response, reply};
 
-const FILTERS: [(&str, &str); 4] = [
+const FILTERS: [(&str, &str); 5] = [
     ("skill", "The id of a skill that it has."),
+    ("tool", "The name of a tool that it has."),
     ("tag", "A tag that it has."),
     ("inputMode", "A media type, or a major type such as `image`, that it takes."),
     ("outputMode", "A media type, or a major type, that it gives."),
@@ -18,17 +21,19 @@ const FILTERS: [(&str, &str); 4] = [
 pub(super) fn routes(api: &mut Api) {
     let operation = api
         .add(Method::GET, "/search", Access::Visible, search)
-        .named("search", "Finds entries. All filters must hold.")
-        .query::<String>("q", "Words, each of which is in a name, description, skill or tag.")
+        .named("search", "Finds entries, the most relevant first. All filters must hold.")
+        .query::<String>("q", "A name, some words or a whole request. Without it, the newest come first.")
         .query::<String>("type", "An artifact type.")
         .query::<String>("group", "A group.")
         .query::<Vec<String>>("capability", "A capability that it has, or with `:false` one that it lacks.")
+        .query::<Vec<String>>("facet", "Also counts all matches by the values of this filter.")
         .query::<u32>("offset", "How many to skip.")
         .query::<u32>("limit", "20 by default, and 500 at most.");
     FILTERS
         .iter()
         .fold(operation, |operation, (name, help)| operation.query::<Vec<String>>(name, help))
         .returns::<Found>();
+    status::routes(api);
 }
 
 async fn search(call: &Call<'_>) -> Result<Response> {
@@ -39,6 +44,8 @@ async fn search(call: &Call<'_>) -> Result<Response> {
         artifact_type: query.parsed("type")?.map(TypeName),
         group: query.text("group").map(Into::into),
         skills: all("skill"),
+        tools: all("tool"),
+        facets: all("facet"),
         tags: all("tag"),
         capabilities: all("capability"),
         input_modes: all("inputMode"),

@@ -1,0 +1,64 @@
+//! Words and vectors together, and how their scores are fused.
+
+use std::io;
+
+use crate::meaning::{Closeness, Vectors};
+use crate::{Document, Hit, Number, Ranking, Vector, Words};
+
+/// Without a word in common, a document less near than this is unrelated.
+const LEAST_COSINE: f32 = 0.2;
+/// A document that scores less than this share of the best is not relevant.
+const LEAST_SHARE: f32 = 0.25;
+/// Only an exact name scores 1.
+const HIGHEST_SCORE: f32 = 0.99;
+
+#[derive(Default)]
+pub struct Index {
+    words: Words,
+    vectors: Vectors,
+}
+
+impl Index {
+    /// Puts or removes a document's words. Its vectors stay until they are set or removed.
+    pub fn set_words(&mut self, number: Number, document: Option<&Document>) {
+        self.words.set(number, document);
+    }
+
+    /// One for each of its first passages, all from one model.
+    pub fn set_vectors(&mut self, number: Number, vectors: &[Vector]) -> io::Result<()> {
+        self.vectors.set(number, vectors)
+    }
+
+    pub fn remove_vectors(&mut self, number: Number) {
+        self.vectors.remove(number);
+    }
+
+    /// The relevant ones of `among`, which is in order. Without `meaning`, the query's vector, only words count.
+    pub fn rank(&self, query: &str, meaning: Option<&Vector>, among: &[Number]) -> Ranking {
+        let (by_words, sought) = self.words.score(query, among);
+        let closeness = meaning.map(|vector| self.vectors.closeness(vector, among, &by_words)).unwrap_or_default();
+        let near = |index: usize| closeness.get(index).copied().flatten();
+        let scores: Vec<_> = by_words.iter().enumerate().map(|(index, words)| fused(*words, near(index))).collect();
+        let least = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max) * LEAST_SHARE;
+
+        let (named, mut hits) = (self.words.named(query), Vec::new());
+        for (index, (&number, score)) in among.iter().zip(scores).enumerate() {
+            // Those with the name stay in the order of their scores.
+            let order = if named(number) { 1.0 + score } else { score };
+            if order >= least {
+                hits.push(Hit { number, order, nearest: near(index).and_then(|near| near.passage) });
+            }
+        }
+        Ranking { hits, sought }
+    }
+}
+
+/// The mean of the cosine and the share of the words. Neither depends on the other hits, so scores can be compared.
+fn fused(words: f32, closeness: Option<Closeness>) -> f32 {
+    let score = match closeness {
+        None => words,
+        Some(near) if words == 0.0 && near.cosine < LEAST_COSINE => 0.0,
+        Some(near) => words.midpoint(near.cosine.max(0.0)),
+    };
+    score.min(HIGHEST_SCORE)
+}

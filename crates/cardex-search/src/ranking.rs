@@ -1,0 +1,83 @@
+//! The outcome of a query. Only as much of it is sorted as is asked for.
+
+use std::cmp::Reverse;
+
+use crate::words::Sought;
+use crate::{Number, Passage, text};
+
+/// Being the nearest passage is worth as much as holding this share of the query's words.
+const NEAREST_WORTH: f32 = 0.25;
+
+pub struct Ranking {
+    pub(crate) hits: Vec<Hit>,
+    pub(crate) sought: Vec<Sought>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub number: Number,
+    /// The score, and one more for an exact name.
+    pub(crate) order: f32,
+    pub(crate) nearest: Option<u16>,
+}
+
+impl Hit {
+    /// From 0 to 1.
+    pub fn score(&self) -> f32 {
+        self.order.min(1.0)
+    }
+}
+
+impl Ranking {
+    /// Finds them all, with a score of 0.
+    pub fn of_all(numbers: impl Iterator<Item = Number>) -> Self {
+        Self { hits: numbers.map(|number| Hit { number, order: 0.0, nearest: None }).collect(), sought: Vec::new() }
+    }
+
+    /// In order of number.
+    pub fn hits(&self) -> &[Hit] {
+        &self.hits
+    }
+
+    /// Best first, and of equals the highest number.
+    pub fn page(&self, offset: usize, limit: usize) -> Vec<Hit> {
+        // The bits of floats that are not negative sort as the floats do.
+        let key = |(hit, index): (&Hit, u64)| Reverse(u64::from(hit.order.to_bits()) << 32 | index);
+        let mut keys: Vec<_> = self.hits.iter().zip(0..).map(key).collect();
+        let end = offset.saturating_add(limit);
+        if end < keys.len() {
+            keys.select_nth_unstable(end);
+            keys.truncate(end);
+        }
+        keys.sort_unstable();
+        keys.iter().skip(offset).map(|key| self.hits[key.0 as u32 as usize]).collect()
+    }
+
+    /// Which of a hit's passages matched best. A part wins a tie with the document's own text, as it says more.
+    pub fn best_passage(&self, hit: &Hit, passages: &[Passage]) -> usize {
+        if passages.len() < 2 || self.sought.is_empty() {
+            return 0;
+        }
+        let worth = |place: usize| {
+            let nearest = hit.nearest.map(usize::from) == Some(place);
+            (place, self.share_held(&passages[place]) + if nearest { NEAREST_WORTH } else { 0.0 })
+        };
+        let places = [0].into_iter().chain((1..passages.len()).rev());
+        let best = places.map(worth).filter(|(_, worth)| *worth > 0.0).max_by(|left, right| left.1.total_cmp(&right.1));
+        best.map_or(0, |(place, _)| place)
+    }
+
+    fn share_held(&self, passage: &Passage) -> f32 {
+        let mut held = vec![false; self.sought.len()];
+        let mut note = |word: &str, _| {
+            // Stemming is slow, and changes only the end of a word.
+            let may_be =
+                |stem: &str| word.as_bytes().starts_with(&stem.as_bytes()[..stem.len().saturating_sub(2).max(1)]);
+            for (sought, held) in self.sought.iter().zip(&mut held).filter(|(_, held)| !**held) {
+                *held = sought.stems.iter().any(|stem| !stem.is_empty() && may_be(stem) && *stem == *text::stem(word));
+            }
+        };
+        passage.name_and_texts().for_each(|text| text::each_word(text, &mut note));
+        self.sought.iter().zip(held).filter(|(_, held)| *held).map(|(sought, _)| sought.weight).sum()
+    }
+}
