@@ -5,6 +5,7 @@
 mod cards;
 mod catalog;
 mod load;
+mod mcp;
 mod nginx;
 mod open_catalogs;
 mod peers;
@@ -30,6 +31,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("open-catalogs", open_catalogs::run),
     ("formats", transfer::formats),
     ("import", transfer::import),
+    ("mcp", mcp::run),
 ];
 
 /// Scenarios that install large programs or a model, and so run only when they are named.
