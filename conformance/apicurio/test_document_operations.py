@@ -125,3 +125,21 @@ async def test_export_and_import(sdk, cardex, start_cardex, connect):
     other = connect(start_cardex())
     await other.admin.import_.post(exported)
     assert json.loads(await other.ids.global_ids.by_global_id(2).get()) == PERSON
+
+
+def test_our_own_records_survive_a_round_trip_and_keys_do_not(start_cardex):
+    admin = "an-admin-key-that-is-long-enough-0123456789"
+    old, new = (start_cardex(CARDEX_AUTH_ADMIN_KEY=admin) for _ in range(2))
+    for server in [old, new]:
+        server.http.headers["x-api-key"] = admin
+    switch = "/apis/registry/v3/admin/config/properties/apicurio.rest.deletion.group.enabled"
+    old.http.put(switch, json={"value": "true"}).raise_for_status()
+    assert old.run("keys", "create", "deploy-bot", "--role", "developer", "--token", admin).returncode == 0
+
+    assert b"records of overrides (1)" in old.run("export", "theirs.zip", "--for-apicurio", "--token", admin).stderr
+    assert old.run("export", "all.zip", "--token", admin).returncode == 0
+    archive = zipfile.ZipFile(old.folder / "all.zip")
+    assert not any(b"deploy-bot" in archive.read(name) for name in archive.namelist())
+    assert b"--from-token" in new.run("import", old.url, "--token", admin).stderr
+    assert new.run("import", old.url, "--token", admin, "--from-token", admin).returncode == 0
+    assert new.http.get(switch).json()["value"] == "true"
