@@ -8,6 +8,7 @@ mod audit;
 mod auth;
 mod background;
 mod gateway;
+mod google;
 mod http;
 mod listings;
 pub mod mcp;
@@ -33,6 +34,7 @@ fn routes(settings: &Settings) -> http::Routes {
     agent::routes(&mut routes, settings);
     apicurio::routes(&mut routes, settings);
     ard::routes(&mut routes, settings);
+    google::routes(&mut routes);
     mcp_registry::routes(&mut routes);
     skills_index::routes(&mut routes);
     mcp::routes(&mut routes, settings);

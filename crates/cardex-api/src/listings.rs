@@ -52,11 +52,15 @@ pub(crate) async fn server_document(
     listing: Listing<'_>,
     write: fn(Server, Listing) -> Value,
 ) -> Result<Value> {
+    Ok(write(server(app, entry).await?, listing))
+}
+
+pub(crate) async fn server(app: &App, entry: &VersionEntry) -> Result<Server> {
     let bytes = app.catalog.content(entry).await?;
     let server = match bytes.len() <= INLINE_BYTES {
         true => Server::read(&bytes),
         false => tokio::task::spawn_blocking(move || Server::read(&bytes)).await?,
     };
     // The validity level NONE lets in what cannot be read, and that must not fail a whole page.
-    Ok(write(server.unwrap_or_default(), listing))
+    Ok(server.unwrap_or_default())
 }

@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod archive;
+mod bindings;
 mod catalog;
 mod change;
 pub mod changes;
@@ -29,6 +30,7 @@ mod view;
 mod writer;
 
 pub use access::{Action, Caller, Resource, Role, Visibility};
+pub use bindings::{Binding, BindingTerms};
 pub use catalog::Catalog;
 pub use error::{Error, ErrorKind, Result, Thing};
 pub use ids::{ArtifactId, BranchId, Digest, EntryName, GroupId, VersionExpression, VersionId};

@@ -70,6 +70,8 @@ key_kinds! {
     Type = "type",
     Element = "element",
     Tool = "tool",
+    License = "license",
+    Compatibility = "compatibility",
     Kind = "kind",
     RegistryName = "registryname",
 }

@@ -6,6 +6,7 @@ pub mod outbound;
 pub mod retention;
 pub mod search;
 pub mod secret;
+pub mod receipts;
 pub mod skills;
 mod stop;
 pub mod tasks;

@@ -24,6 +24,7 @@ pub(crate) const ACTIVITY: &[Schema] = &[
     Schema { name: "access", steps: &[include_str!("../migrations/access/0001.sql")] },
     Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
     Schema { name: "tasks", steps: &[include_str!("../migrations/tasks/0001.sql")] },
+    Schema { name: "receipts", steps: &[include_str!("../migrations/receipts/0001.sql")] },
     Schema { name: "webhooks", steps: &[include_str!("../migrations/webhooks/0001.sql")] },
     Schema { name: "vectors", steps: &[include_str!("../migrations/vectors/0001.sql")] },
 ];

@@ -4,6 +4,7 @@
 
 mod cards;
 mod catalog;
+mod google;
 mod load;
 mod mcp;
 mod nginx;
@@ -24,6 +25,7 @@ type Scenario = fn(&Bench) -> Result<()>;
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("reads", catalog::reads),
+    ("google", google::reads),
     ("publish", catalog::publish),
     ("start", catalog::start),
     ("apicurio", catalog::apicurio),

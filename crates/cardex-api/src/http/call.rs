@@ -79,6 +79,12 @@ impl<'a> Call<'a> {
         self.body.read(&self.head.headers, self.app).await
     }
 
+    /// For a body that may be left out.
+    pub async fn json_or_default<T: DeserializeOwned + Default + Send + 'static>(&self) -> Result<T> {
+        let bytes = self.bytes().await?;
+        if bytes.is_empty() { Ok(T::default()) } else { body::off_thread_if_large(bytes, body::parse_json).await }
+    }
+
     pub async fn json<T: DeserializeOwned + Send + 'static>(&self) -> Result<T> {
         body::off_thread_if_large(self.bytes().await?, body::parse_json).await
     }

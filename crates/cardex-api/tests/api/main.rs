@@ -3,8 +3,10 @@
 mod a2a;
 mod apicurio;
 mod ard;
+mod google;
 mod harness;
 mod http;
+mod matrix;
 mod mcp;
 mod mcp_registry;
 mod native;

@@ -10,14 +10,18 @@ mod promote;
 mod publish;
 mod purge;
 mod redescribe;
+mod revise;
 mod rules;
+mod stages;
 mod versions;
 
 pub use artifacts::Deletion;
 pub(crate) use branches::add as add_branch;
 pub use new_version::NewVersion;
 pub use publish::{IfExists, Naming, Outcome, Publish, Published};
+pub use revise::{Revise, Revised};
 pub use rules::{RuleEdit, RuleScope};
+pub use stages::Stage;
 
 use crate::change::Change;
 use crate::{Action, ArtifactEntry, ArtifactId, Error, GroupId, Resource, Result, VersionEntry, VersionPath};

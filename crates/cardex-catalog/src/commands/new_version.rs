@@ -1,7 +1,5 @@
 //! Gives a new version its name, its ids and its places on branches.
 
-use std::sync::Arc;
-
 use crate::change::Change;
 use crate::index::Term;
 use crate::records::{Artifact, Branch, Content, Metadata, State, Version};
@@ -26,15 +24,15 @@ impl NewVersion {
 }
 
 impl Change<'_> {
-    /// Puts the version. The caller puts `artifact`, which may gain branches.
+    /// A version that is yet to be put, as is `artifact`, which may gain branches.
     /// With `named_by_content`, a version without an id takes the content's own rather than a number.
-    pub(super) fn add_version(
+    pub(super) fn make_version(
         &mut self,
         artifact: &mut Artifact,
         new: &NewVersion,
         reading: Reading,
         named_by_content: bool,
-    ) -> Result<Arc<Version>> {
+    ) -> Result<Version> {
         let (view, settings) = (self.view, self.view.settings());
         within(settings.limits.versions, view.versions.len() + 1, "versions")?;
         within(
@@ -78,7 +76,7 @@ impl Change<'_> {
         for branch in new.branches.iter().filter(|branch| !branch.is_built_in()) {
             self.append(artifact, &mut version, branch.clone(), false)?;
         }
-        Ok(self.put_version(version))
+        Ok(version)
     }
 
     /// Keeps the bytes, and gives the content its id.

@@ -80,8 +80,8 @@ pub enum Outcome {
 }
 
 /// What publishing comes to in one view.
-struct Plan<'a> {
-    existing: Option<&'a ArtifactEntry>,
+pub(super) struct Plan<'a> {
+    pub existing: Option<&'a ArtifactEntry>,
     /// A version that makes adding one needless.
     same: Option<&'a VersionEntry>,
 }
@@ -186,7 +186,7 @@ impl Publish {
         }
     }
 
-    fn plan<'a>(
+    pub(super) fn plan<'a>(
         &self,
         reader: Reader<'a>,
         id: &ArtifactId,
@@ -284,7 +284,8 @@ impl Publish {
         };
         let version = match (same, &self.version, reading) {
             (None, Some(new), Some(reading)) => {
-                Some(change.add_version(&mut artifact, new, reading, self.if_exists == IfExists::Update)?)
+                let version = change.make_version(&mut artifact, new, reading, self.if_exists == IfExists::Update)?;
+                Some(change.put_version(version))
             }
             (same, ..) => same,
         };
@@ -297,7 +298,12 @@ impl Publish {
         Ok(Published { artifact: change.put_artifact(artifact), version, outcome, warnings: Vec::new() })
     }
 
-    fn start_artifact(&self, change: &mut Change, id: ArtifactId, artifact_type: ArtifactType) -> Result<Artifact> {
+    pub(super) fn start_artifact(
+        &self,
+        change: &mut Change,
+        id: ArtifactId,
+        artifact_type: ArtifactType,
+    ) -> Result<Artifact> {
         if !self.group.is_default() && change.view.group(&self.group).is_none() {
             let group = change.new_group(self.group.clone(), Metadata::default());
             change.put_group(group);
@@ -311,7 +317,7 @@ impl Publish {
     }
 
     /// Creating a retired artifact again takes what the request says of it, so that a new `private` is not lost.
-    fn continue_artifact(&self, change: &Change, old: &Artifact) -> Result<Artifact> {
+    pub(super) fn continue_artifact(&self, change: &Change, old: &Artifact) -> Result<Artifact> {
         let mut artifact = Artifact { retired: false, stamps: change.modified(&old.stamps), ..old.clone() };
         if old.retired {
             let Metadata { name, description, labels } = self.metadata.clone();

@@ -35,6 +35,11 @@ impl Reader<'_> {
         })
     }
 
+    /// For each type, the nearest rule.
+    pub fn rules_in_force(&self, entry: &ArtifactEntry) -> Rules {
+        self.view.rules_in_force(&entry.scope.group, Some(&entry.artifact))
+    }
+
     pub fn rule(&self, scope: &RuleScope, rule: RuleType) -> Result<String> {
         self.rules(scope)?.get(rule).map(str::to_owned).ok_or_else(|| not_set(rule))
     }

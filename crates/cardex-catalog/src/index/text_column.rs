@@ -20,11 +20,13 @@ pub(crate) enum Column {
     Names,
     /// The name, the id and the content's own name, in lower case.
     FoldedNames,
+    /// Descriptions, and the texts of skills, tools and front matter, in lower case.
+    FoldedProse,
     Description,
 }
 
 impl Column {
-    pub const ALL: [Self; 4] = [Self::Id, Self::Names, Self::FoldedNames, Self::Description];
+    pub const ALL: [Self; 5] = [Self::Id, Self::Names, Self::FoldedNames, Self::FoldedProse, Self::Description];
 }
 
 #[derive(Clone, Default)]

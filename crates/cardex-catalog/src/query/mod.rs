@@ -2,6 +2,7 @@
 
 mod discovery;
 mod labels;
+mod listing;
 mod narrowing;
 mod ranked;
 mod search;

@@ -29,7 +29,7 @@ impl<'a> Candidates<'a> {
         self.view.artifacts.page(&self.set, paging)
     }
 
-    fn within(mut self, others: &IdSet) -> Self {
+    pub(super) fn within(mut self, others: &IdSet) -> Self {
         self.set = IdSet::intersection(&mut [&self.set, others], &[]);
         self
     }

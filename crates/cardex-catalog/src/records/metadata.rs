@@ -77,10 +77,12 @@ impl Metadata {
     pub(crate) fn updated(&self, update: MetadataUpdate, limits: &Limits) -> Result<Self> {
         let updated = Self {
             name: update.name.or_else(|| self.name.clone()),
-            description: update.description.or_else(|| self.description.clone()),
+            description: update.description,
             labels: update.labels.unwrap_or_else(|| self.labels.clone()),
         };
-        updated.checked(limits)
+        let checked = updated.checked(limits)?;
+        // One that is kept is not cut: it may have come through a face that allows more.
+        Ok(Self { description: checked.description.or_else(|| self.description.clone()), ..checked })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Number;
+use crate::Binding;
 use crate::access::{ApiKey, RoleMapping, TeamGrants, UserGrants};
 use crate::archive::Download;
 use crate::changes::Webhook;
@@ -81,6 +82,7 @@ macro_rules! tables {
 // A field's name is the kind under which its rows are stored, so it never changes.
 tables! {
     counters: Counters,
+    bindings: Binding,
     global_rules: GlobalRules,
     webhooks: Webhook,
     keys: ApiKey,

@@ -213,6 +213,14 @@ fn by_time<'a>(by: SortBy, stamps: &Stamps) -> Option<SortKey<&'a str>> {
     }
 }
 
+fn prose(content: &Description) -> impl Iterator<Item = &str> {
+    let parts = content.parts.iter();
+    let parts =
+        parts.flat_map(|part| [part.id, part.name, part.description].into_iter().chain(part.tags).chain(part.examples));
+    let front_matter = [KeyKind::License, KeyKind::Compatibility].into_iter().flat_map(|kind| content.values(kind));
+    content.text.as_deref().into_iter().chain(parts).chain(front_matter)
+}
+
 fn texts<'a>(
     column: Column,
     id: &'a str,
@@ -225,6 +233,7 @@ fn texts<'a>(
         Column::Id => vec![id.into()],
         Column::Names => name.into_iter().chain([id]).map(Cow::Borrowed).collect(),
         Column::Description => description.into_iter().map(Cow::Borrowed).collect(),
+        Column::FoldedProse => description.into_iter().chain(content.into_iter().flat_map(prose)).map(folded).collect(),
         Column::FoldedNames => {
             let own_names = content.into_iter().flat_map(|content| [content.name.as_deref(), content.title.as_deref()]);
             let mut names: Vec<_> = [Some(id), name].into_iter().chain(own_names).flatten().map(folded).collect();

@@ -65,6 +65,11 @@ impl View {
         T::table(&self.tables).iter().map(|(key, row)| (key.as_str(), &**row))
     }
 
+    /// In order of key, from `first` on.
+    pub(crate) fn rows_from<T: Row + 'static>(&self, first: &str) -> impl Iterator<Item = (&str, &T)> + use<'_, T> {
+        T::table(&self.tables).range(first.to_owned()..).map(|(key, row)| (key.as_str(), &**row))
+    }
+
     pub(crate) fn counters(&self) -> Counters {
         self.row(SINGLE_ROW).copied().unwrap_or_default()
     }

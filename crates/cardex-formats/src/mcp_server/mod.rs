@@ -59,6 +59,11 @@ impl Server {
         identity.filter(|_| problems.is_empty()).ok_or(problems)
     }
 
+    /// An object with any tools under `tools`, unless nothing could be read.
+    pub fn document(&self) -> &Value {
+        &self.root
+    }
+
     /// The tools that have a name, each as `tools/list` gives it.
     pub fn tools(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.root["tools"].items().iter().filter_map(|tool| Some((tool["name"].filled()?, tool)))

@@ -83,7 +83,11 @@ impl Skill {
             name: Some(self.name().into()),
             text: front["description"].filled().map(|text| text.trim().into()),
             version: metadata["version"].label().or_else(|| front["version"].label()),
-            keys: Keys::new().with(KeyKind::Tag, tags.map(str::trim).filter(|tag| !tag.is_empty())).finish(),
+            keys: Keys::new()
+                .with(KeyKind::License, front["license"].filled())
+                .with(KeyKind::Compatibility, front["compatibility"].filled())
+                .with(KeyKind::Tag, tags.map(str::trim).filter(|tag| !tag.is_empty()))
+                .finish(),
             parts: [self.outline()].into_iter().collect(),
             links: links(front),
             ..Description::default()

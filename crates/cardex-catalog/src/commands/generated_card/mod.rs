@@ -102,9 +102,11 @@ impl Change<'_> {
             None => self.start_card(pair)?,
         };
         let metadata = Metadata { labels: provenance::version_labels(source, &reading.content), ..Metadata::default() };
-        let version = self.add_version(&mut card, &NewVersion { metadata, ..NewVersion::of(upload) }, reading, true)?;
+        let version =
+            self.make_version(&mut card, &NewVersion { metadata, ..NewVersion::of(upload) }, reading, true)?;
         let action = if pair.card.is_some() { "version.create" } else { "artifact.create" };
         self.log(action, EntryName::new(&card.group, &card.id, Some(&version.id)));
+        self.put_version(version);
         self.put_artifact(card);
         Ok(())
     }

@@ -1,0 +1,187 @@
+//! Lists and searches services, agents, MCP servers, endpoints and skills.
+
+use std::collections::HashSet;
+
+use cardex_catalog::query::{Candidates, Paging, SortBy};
+use cardex_catalog::records::Number;
+use cardex_catalog::{ArtifactEntry, Error, Reader, Result};
+
+use super::names::{Collection, Place};
+use super::paging::{LIST_SIZES, Listing, Sizes};
+use super::query::{Query, Search};
+use super::subjects::{self, Member};
+use super::{input, views};
+use crate::http::{Call, Detached, Response};
+
+const SEARCH_SIZES: Sizes = (20, 100);
+/// Looking through more entries than this would hold up the other requests of a thread.
+const INLINE_ENTRIES: usize = 500;
+/// A page ends early once its entries have this much content.
+const PAGE_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Name,
+    DisplayName,
+    CreateTime,
+    UpdateTime,
+}
+
+struct Request {
+    collection: Collection,
+    place: Place,
+    listing: Listing,
+    filter: Query,
+    /// With whether it descends.
+    order: Option<(Order, bool)>,
+    search: Option<Search>,
+}
+
+/// Entries, each with the place at which a page would start with it.
+type Placed<'a> = Vec<(usize, &'a ArtifactEntry)>;
+
+pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
+    Request::of(call, LIST_SIZES).await?.run(call).await
+}
+
+pub(super) async fn search(call: &Call<'_>) -> Result<Response> {
+    let mut request = Request::of(call, SEARCH_SIZES).await?;
+    // ADK hands its skill search to the model as a tool.
+    let from_model = request.collection == Collection::Skills;
+    let search = Search::of(&request.listing, subjects::fields(request.collection), from_model)?;
+    request.search = Some(search).filter(|search| !search.literal.is_empty());
+    request.run(call).await
+}
+
+impl Order {
+    /// The first field of `orderBy`. Ties are in order of creation.
+    pub fn of(listing: &Listing) -> Result<Option<(Self, bool)>> {
+        let refusal =
+            || Error::bad_request("orderBy is name, displayName, createTime or updateTime, and perhaps 'desc'");
+        let words: Vec<_> = listing.asked("orderBy").split(',').take(1).flat_map(str::split_whitespace).collect();
+        let (field, descending) = match words[..] {
+            [] => return Ok(None),
+            [field] => (field, false),
+            [field, way] if way.eq_ignore_ascii_case("asc") => (field, false),
+            [field, way] if way.eq_ignore_ascii_case("desc") => (field, true),
+            _ => return Err(refusal()),
+        };
+        let order = match input::camel_case(field).as_str() {
+            "name" => Self::Name,
+            "displayName" => Self::DisplayName,
+            "createTime" => Self::CreateTime,
+            "updateTime" => Self::UpdateTime,
+            _ => return Err(refusal()),
+        };
+        Ok(Some((order, descending)))
+    }
+}
+
+impl Request {
+    async fn of(call: &Call<'_>, sizes: Sizes) -> Result<Self> {
+        let (collection, listing) = (Collection::of_route(call)?, Listing::of(call, sizes).await?);
+        let (filter, order) = (Query::filter(&listing, subjects::fields(collection))?, Order::of(&listing)?);
+        Ok(Self { collection, place: Place::of(call)?, listing, filter, order, search: None })
+    }
+
+    async fn run(self, call: &Call<'_>) -> Result<Response> {
+        let looks_through = !self.filter.is_empty() || self.order.is_some() || self.search.is_some();
+        let is_slow = looks_through && subjects::members(call.reader(), self.collection).count() > INLINE_ENTRIES;
+        call.detach_if(is_slow, |call| self.answer(call)).await
+    }
+
+    async fn answer(self, call: Detached) -> Result<Response> {
+        let reader = call.reader();
+        let likely = self.narrow(self.place.narrow(subjects::members(reader, self.collection)), &self.filter);
+        let placed = match (&self.search, self.order) {
+            (None, None) => self.in_order_of_creation(reader, &likely)?,
+            (Some(search), None) => self.ranked(&call, search, self.exact(reader, likely, &self.filter)).await?,
+            (search, Some(order)) => {
+                let mut found = self.exact(reader, likely, &self.filter);
+                if let Some(search) = search {
+                    found = self.hits(&call, search, found).await?;
+                }
+                self.sorted(&found, order)?
+            }
+        };
+        let (mut items, mut bytes) = (Vec::with_capacity(placed.len()), 0);
+        for (_, entry) in placed.iter().take(self.listing.size) {
+            items.push(views::resource(&call.app, reader, self.collection, entry).await?);
+            bytes += entry.latest.as_ref().map_or(0, |latest| latest.version.content.size);
+            if bytes > PAGE_BYTES && self.collection != Collection::Skills {
+                break;
+            }
+        }
+        self.listing.reply(self.collection.name(), &items, placed.get(items.len()).map(|(place, _)| place))
+    }
+
+    /// A page starts at an artifact's number, so writes in between make it neither skip nor repeat an entry.
+    fn in_order_of_creation<'a>(&self, reader: Reader<'a>, likely: &Candidates<'a>) -> Result<Placed<'a>> {
+        let found = likely.starting_at(self.listing.start::<Number>()?);
+        let found = found.filter(|entry| self.filter.matches(&self.member(reader, entry)));
+        Ok(found.take(self.listing.size + 1).map(|entry| (entry.artifact.number as usize, entry)).collect())
+    }
+
+    fn sorted<'a>(&self, found: &Candidates<'a>, (order, descending): (Order, bool)) -> Result<Placed<'a>> {
+        let (offset, limit) = self.window()?;
+        let by = |sort_by| found.page(&Paging { offset, limit, sort_by, descending }).items;
+        let entries = match order {
+            Order::Name => by(Some(SortBy::ArtifactId)),
+            Order::CreateTime => by(None),
+            Order::UpdateTime => by(Some(SortBy::ModifiedOn)),
+            Order::DisplayName => {
+                let mut all = found.page(&Paging::ALL).items;
+                all.sort_by_cached_key(|entry| views::texts(self.collection, entry).0.map(str::to_lowercase));
+                if descending {
+                    all.reverse();
+                }
+                all.into_iter().skip(offset).take(limit).collect()
+            }
+        };
+        Ok((offset..).zip(entries).collect())
+    }
+
+    /// The relevant entries, best first, and then any others that match to the letter.
+    async fn ranked<'a>(&self, call: &'a Detached, search: &Search, among: Candidates<'a>) -> Result<Placed<'a>> {
+        let (offset, limit) = self.window()?;
+        let literal = |among| self.exact(call.reader(), self.narrow(among, &search.literal), &search.literal);
+        let among = if search.is_free { among } else { literal(among) };
+        let ranking = call.app.catalog.rank(&search.words, among.clone()).await?;
+        let mut entries: Vec<_> = ranking.page(offset, limit).into_iter().map(|hit| hit.entry).collect();
+        if entries.len() < limit {
+            let ranked: HashSet<_> = ranking.entries().map(|entry| entry.artifact.number).collect();
+            let matching = if search.is_free { literal(among) } else { among };
+            let others = matching.starting_at(0).filter(|entry| !ranked.contains(&entry.artifact.number));
+            entries.extend(others.skip(offset.saturating_sub(ranked.len())).take(limit - entries.len()));
+        }
+        Ok((offset..).zip(entries).collect())
+    }
+
+    /// What [`Self::ranked`] finds, in no order.
+    async fn hits<'a>(&self, call: &'a Detached, search: &Search, among: Candidates<'a>) -> Result<Candidates<'a>> {
+        let literal = self.exact(call.reader(), self.narrow(among.clone(), &search.literal), &search.literal);
+        if !search.is_free {
+            return Ok(literal);
+        }
+        let ranking = call.app.catalog.rank(&search.words, among.clone()).await?;
+        let ranked: HashSet<_> = ranking.entries().map(|entry| entry.artifact.number).collect();
+        Ok(among.retain(|entry| ranked.contains(&entry.artifact.number)).or(&literal))
+    }
+
+    /// The offset of the page, and one more than its size, to learn whether another follows.
+    fn window(&self) -> Result<(usize, usize)> {
+        Ok((self.listing.start::<u32>()? as usize, self.listing.size + 1))
+    }
+
+    fn narrow<'a>(&self, among: Candidates<'a>, query: &Query) -> Candidates<'a> {
+        subjects::narrow(among, self.collection, query)
+    }
+
+    fn exact<'a>(&self, reader: Reader<'a>, likely: Candidates<'a>, query: &Query) -> Candidates<'a> {
+        if query.is_empty() { likely } else { likely.retain(|entry| query.matches(&self.member(reader, entry))) }
+    }
+
+    fn member<'a>(&self, reader: Reader<'a>, entry: &'a ArtifactEntry) -> Member<'a> {
+        Member { reader, collection: self.collection, entry }
+    }
+}

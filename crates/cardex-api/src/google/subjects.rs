@@ -1,0 +1,198 @@
+//! The fields by which entries are filtered, and the indexes that spare looking at each entry.
+
+use cardex_catalog::query::{Candidates, Discovery};
+use cardex_catalog::records::Millis;
+use cardex_catalog::{ArtifactEntry, Reader};
+use cardex_formats::ArtifactType::{AgentCard, AgentSkill, Endpoint, McpServer};
+use cardex_formats::{KeyKind, Part};
+
+use super::names::{Collection, Parent};
+use super::query::Kind::{Choice, Items, Map, Text, Time};
+use super::query::{Condition, Field, Index, Query, Record, Test};
+use super::{skills, views};
+
+/// The words that all names or URNs of a collection have, and that so tell no entries apart.
+const COMMON_WORDS: &str =
+    "projects locations global agents mcpservers endpoints services skills private urn agentregistry";
+
+macro_rules! fields {
+    ($($own:expr),* $(,)?) => {
+        &[
+            Field::searched("displayName", Text, Index::Names),
+            Field::searched("description", Text, Index::Prose),
+            $($own,)*
+            Field::searched("name", Text, Index::Identity),
+            Field::new("labels", Map),
+            Field::new("attributes", Map),
+            Field::new("createTime", Time),
+            Field::new("updateTime", Time),
+        ]
+    };
+}
+
+const VERSION: Field = Field::new("version", Text);
+const URL: Field = Field::new("interfaces.url", Text);
+const BINDING: Field = Field::new("interfaces.protocolBinding", Choice(&views::BINDINGS));
+/// Google's own example of a filter has this name for the binding.
+const TRANSPORT: Field = Field::new("interfaces.transport", BINDING.kind);
+
+const SERVICE: &[Field] = fields![URL, BINDING, Field::new("registryResource", Text)];
+const ENDPOINT: &[Field] =
+    fields![Field::searched("endpointId", Text, Index::Identity), VERSION, URL, BINDING, TRANSPORT];
+const AGENT: &[Field] = fields![
+    Field::searched("skills.id", Items, Index::Key(KeyKind::Skill)),
+    Field::searched("skills.name", Text, Index::Prose),
+    Field::searched("skills.description", Text, Index::Prose),
+    Field::searched("skills.tags", Items, Index::Key(KeyKind::Tag)),
+    Field::searched("skills.examples", Text, Index::Prose),
+    Field::searched("agentId", Text, Index::Identity),
+    Field::new("protocols.type", Choice(&views::PROTOCOLS)),
+    Field::new("protocols.protocolVersion", Items),
+    Field::new("protocols.interfaces.url", Text),
+    Field::new("protocols.interfaces.protocolBinding", BINDING.kind),
+    Field::new("location", Text),
+    VERSION,
+];
+const MCP_SERVER: &[Field] = fields![
+    Field::searched("tools.name", Items, Index::Key(KeyKind::Tool)),
+    Field::searched("tools.description", Text, Index::Prose),
+    Field::searched("mcpServerId", Text, Index::Identity),
+    URL,
+    BINDING,
+];
+const SKILL: &[Field] = fields![
+    Field::searched("frontmatter.name", Text, Index::Names),
+    Field::searched("frontmatter.description", Text, Index::Prose),
+    Field::searched("frontmatter.compatibility", Text, Index::Prose),
+    Field::searched("frontmatter.license", Text, Index::Prose),
+    Field::searched("skillId", Text, Index::Identity),
+    Field::new("publisher", Text),
+    Field::new("state", Choice(&skills::STATES)),
+    Field::new("targetState", Choice(&skills::TARGET_STATES)),
+];
+
+/// An entry as a member of a collection. Nothing here needs its content.
+pub(super) struct Member<'a> {
+    pub reader: Reader<'a>,
+    pub collection: Collection,
+    pub entry: &'a ArtifactEntry,
+}
+
+pub(super) fn fields(collection: Collection) -> &'static [Field] {
+    match collection {
+        Collection::Services => SERVICE,
+        Collection::Agents => AGENT,
+        Collection::McpServers => MCP_SERVER,
+        Collection::Endpoints => ENDPOINT,
+        Collection::Skills => SKILL,
+    }
+}
+
+/// In every group.
+pub(super) fn members(reader: Reader<'_>, collection: Collection) -> Candidates<'_> {
+    let of = |any_of_types| reader.candidates(&Discovery { any_of_types, ..Discovery::default() });
+    let endpoints = |kind| of(&[Endpoint]).with_any_key([(KeyKind::Kind, kind)]);
+    match collection {
+        Collection::Services => of(&[AgentCard, McpServer, Endpoint]),
+        Collection::Agents => of(&[AgentCard]).or(&endpoints("agent")),
+        Collection::McpServers => of(&[McpServer]),
+        Collection::Endpoints => endpoints("endpoint"),
+        Collection::Skills => reader.live(AgentSkill),
+    }
+}
+
+/// Leaves out what the indexes show cannot match. The rest has still to be looked at.
+pub(super) fn narrow<'a>(among: Candidates<'a>, collection: Collection, query: &Query) -> Candidates<'a> {
+    match query {
+        Query::All(all) => all.iter().fold(among, |among, each| narrow(among, collection, each)),
+        Query::Any(any) => union(&among, any.iter().map(|each| narrow(among.clone(), collection, each))),
+        Query::Not(_) => among,
+        Query::Is(Condition { fields, test, .. }) => {
+            let mut indexes = Vec::new();
+            for field in fields {
+                let is_by_key = matches!((field.index, test), (Index::Key(_), Test::Equals(_)));
+                let index = if matches!(field.index, Index::Key(_)) && !is_by_key { Index::Prose } else { field.index };
+                indexes.extend((!indexes.contains(&index)).then_some(index));
+            }
+            union(&among, indexes.into_iter().map(|index| look_up(among.clone(), collection, index, test)))
+        }
+    }
+}
+
+fn union<'a>(among: &Candidates<'a>, parts: impl Iterator<Item = Candidates<'a>>) -> Candidates<'a> {
+    parts.reduce(|all, part| all.or(&part)).unwrap_or_else(|| among.clone().with_any_key([]))
+}
+
+fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, test: &Test) -> Candidates<'a> {
+    let (Test::Equals(text) | Test::Contains(text) | Test::Like { text, .. } | Test::Words { text, .. }) = test else {
+        return among;
+    };
+    let folded = text.to_lowercase();
+    match (index, test) {
+        _ if text.is_empty() => among,
+        (Index::None, _) => among,
+        (Index::Key(kind), _) => among.with_any_key([(kind, text.as_str())]),
+        (Index::Names, _) => among.named(&folded),
+        (Index::Prose, _) => among.mentioning(&folded),
+        (Index::Identity, Test::Equals(_)) => {
+            let id = text.rsplit(['/', ':']).next().and_then(|segment| collection.id_in(segment));
+            among.with_id(id.as_deref().unwrap_or_default())
+        }
+        (Index::Identity, _) if text.contains('~') => among,
+        (Index::Identity, _) => {
+            let words = folded.split(|letter: char| !letter.is_alphanumeric());
+            let Some(word) = words.filter(|word| !COMMON_WORDS.contains(word)).max_by_key(|word| word.len()) else {
+                return among;
+            };
+            among.clone().named(word).or(&among.in_groups(|group| group.to_lowercase().contains(word)))
+        }
+    }
+}
+
+impl Record for Member<'_> {
+    fn any(&self, field: &str, key: &str, passes: &dyn Fn(&str) -> bool) -> bool {
+        let Self { reader, collection, entry } = *self;
+        let (scope, own) = (&entry.scope, entry.description());
+        let optional = |text: Option<&str>| passes(text.unwrap_or_default());
+        let any_part = |test: &dyn Fn(Part) -> bool| own.is_some_and(|own| own.parts.iter().any(test));
+        let any_key = |kind| own.is_some_and(|own| own.values(kind).any(passes));
+        let mut interfaces = views::interfaces_of(collection, entry).iter();
+        match field.trim_start_matches("protocols.") {
+            "name" => passes(&collection.resource_name(&scope.group, &scope.id)),
+            "agentId" | "mcpServerId" | "endpointId" | "skillId" => passes(&collection.urn(scope)),
+            "registryResource" => optional(views::registry_resource(entry).as_deref()),
+            "displayName" => optional(views::texts(collection, entry).0),
+            "description" => optional(views::texts(collection, entry).1),
+            "version" => optional(own.and_then(|own| own.version.as_deref())),
+            "location" => passes(&Parent::of(&scope.group).location),
+            "labels" if key.is_empty() => entry.artifact.metadata.labels.keys().any(|key| passes(key)),
+            "labels" => entry.artifact.metadata.labels.get(key).is_some_and(|value| passes(value)),
+            "type" => passes(views::protocol(entry)),
+            "protocolVersion" => interfaces.any(|each| passes(&each.protocol_version)),
+            "interfaces.url" => interfaces.any(|each| passes(&each.url)),
+            "interfaces.protocolBinding" | "interfaces.transport" => {
+                interfaces.any(|each| optional(views::binding(&each.protocol_binding)))
+            }
+            "skills.id" => any_key(KeyKind::Skill),
+            "skills.tags" => any_key(KeyKind::Tag),
+            "tools.name" => any_key(KeyKind::Tool),
+            "skills.name" => any_part(&|part| passes(part.name)),
+            "skills.description" | "tools.description" => any_part(&|part| passes(part.description)),
+            "skills.examples" => any_part(&|part| part.examples.into_iter().any(passes)),
+            "frontmatter.name" => optional(own.and_then(|own| own.name.as_deref())),
+            "frontmatter.description" => optional(own.and_then(|own| own.text.as_deref())),
+            "frontmatter.license" => any_key(KeyKind::License),
+            "frontmatter.compatibility" => any_key(KeyKind::Compatibility),
+            "publisher" => passes(&super::places::publisher_name(&Parent::of(&scope.group))),
+            "state" => passes(skills::STATES[reader.stage(entry) as usize]),
+            "targetState" => passes(skills::TARGET_STATES[reader.stage(entry) as usize]),
+            // Google fills in `attributes` only for what runs in its cloud.
+            _ => false,
+        }
+    }
+
+    fn time(&self, field: &str) -> Option<Millis> {
+        let stamps = &self.entry.artifact.stamps;
+        Some(if field == "createTime" { stamps.created_on } else { stamps.modified_on })
+    }
+}
