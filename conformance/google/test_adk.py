@@ -41,7 +41,9 @@ class Planner(AgentExecutor):
 class ScriptedModel(BaseLlm):
     """Calls the first tool that it is offered, and then repeats what the tool said."""
 
-    async def generate_content_async(self, llm_request: LlmRequest, stream: bool = False) -> AsyncGenerator[LlmResponse]:
+    async def generate_content_async(
+        self, llm_request: LlmRequest, stream: bool = False
+    ) -> AsyncGenerator[LlmResponse]:
         if answer := llm_request.contents[-1].parts[0].function_response:
             part = types.Part(text=f"{answer.name}: {answer.response['content'][0]['text']}")
         else:
@@ -123,7 +125,9 @@ def test_reads_endpoints_and_bindings(adk: Any, locations: Any, parent: str) -> 
     locations.services().create(parent=parent, serviceId="guarded", body=body).execute()
     provider = {"authProvider": f"{parent}/authProviders/oauth"}
     body = {"target": {"identifier": adk.get_mcp_server("mcpServers/guarded")["mcpServerId"]}}
-    locations.bindings().create(parent=parent, bindingId="guarded", body=body | {"authProviderBinding": provider}).execute()
+    locations.bindings().create(
+        parent=parent, bindingId="guarded", body=body | {"authProviderBinding": provider}
+    ).execute()
     # It is only built. Using it would ask Google's credential service for a token.
     assert adk.get_mcp_toolset("mcpServers/guarded").get_auth_config().auth_scheme.name == provider["authProvider"]
 

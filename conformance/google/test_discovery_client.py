@@ -96,7 +96,9 @@ def test_services_and_bindings(locations: Any, parent: str) -> None:
         (["skills"], "AGENT_SKILL", ["skills"]),
     ],
 )
-def test_corpus(locations: Any, registry: Cardex, folders: list[str], artifact_type: str, collections: list[str]) -> None:
+def test_corpus(
+    locations: Any, registry: Cardex, folders: list[str], artifact_type: str, collections: list[str]
+) -> None:
     """Whatever another face let in, flawed or not, is listed in Google's shape."""
     files = [file for folder in folders for file in sorted((SHARED / "corpus" / folder).iterdir()) if file.is_file()]
     stored = 0

@@ -21,9 +21,15 @@ def create(client: Client, parent: str, service_id: str, **service: object) -> a
 def test_agents(client: Client, registry: Cardex, parent: str) -> None:
     content = card("Planner") | {"x-retries": 3}
     for number in range(3):
-        service = create(client, parent, f"planner-{number}", agent_spec={"type_": "A2A_AGENT_CARD", "content": content})
+        service = create(
+            client, parent, f"planner-{number}", agent_spec={"type_": "A2A_AGENT_CARD", "content": content}
+        )
     agent = client.get_agent(name=service.registry_resource)
-    assert (agent.display_name, list(agent.skills[0].tags), agent.card.content["x-retries"]) == ("Planner", ["travel"], 3)
+    assert (agent.display_name, list(agent.skills[0].tags), agent.card.content["x-retries"]) == (
+        "Planner",
+        ["travel"],
+        3,
+    )
     assert agent.protocols[0].interfaces[0].protocol_binding == api.Interface.ProtocolBinding.JSONRPC
     stored = registry.http.get("/.well-known/agents/test_agents/planner-2")
     assert stored.json() == content and '"x-retries":3.0' not in stored.text
@@ -36,9 +42,9 @@ def test_agents(client: Client, registry: Cardex, parent: str) -> None:
     service.display_name, service.description = "Renamed", "Not in the mask"
     updated = client.update_service(service=service, update_mask={"paths": ["display_name", "agent_spec.content"]})
     assert (updated.result().display_name, updated.result().description) == ("Renamed", "")
-    assert [each.name for each in client.list_services(request={"parent": parent, "filter": "display_name=Renamed"})] == [
-        service.name
-    ]
+    assert [
+        each.name for each in client.list_services(request={"parent": parent, "filter": "display_name=Renamed"})
+    ] == [service.name]
     client.delete_service(name=service.name).result()
     with pytest.raises(exceptions.NotFound):
         client.get_service(name=service.name)
@@ -58,13 +64,17 @@ def test_servers_endpoints_and_bindings(client: Client, parent: str) -> None:
 
     provider = {"auth_provider": f"{parent}/authProviders/oauth", "scopes": ["read"]}
     new = api.Binding(
-        source={"identifier": "urn:agent:a"}, target={"identifier": server.mcp_server_id}, auth_provider_binding=provider
+        source={"identifier": "urn:agent:a"},
+        target={"identifier": server.mcp_server_id},
+        auth_provider_binding=provider,
     )
     binding = client.create_binding(parent=parent, binding_id="weather", binding=new).result()
     binding.description = "For forecasts"
     binding = client.update_binding(binding=binding, update_mask={"paths": ["description"]}).result()
     assert client.get_binding(name=binding.name).description == "For forecasts"
-    assert list(client.fetch_available_bindings(request={"parent": parent, "source_identifier": "urn:agent:a"})) == [binding]
+    assert list(client.fetch_available_bindings(request={"parent": parent, "source_identifier": "urn:agent:a"})) == [
+        binding
+    ]
     client.delete_binding(name=binding.name).result()
     assert list(client.list_bindings(parent=parent)) == []
 

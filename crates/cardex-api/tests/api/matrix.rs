@@ -23,14 +23,16 @@ enum Writer {
     Apicurio,
     Native,
     Mcp,
+    A2a,
     Google,
     McpRegistry,
 }
 
-const WRITERS: [(Writer, &[&str]); 5] = [
+const WRITERS: [(Writer, &[&str]); 6] = [
     (Writer::Apicurio, ALL),
     (Writer::Native, ALL),
     (Writer::Mcp, ALL),
+    (Writer::A2a, ALL),
     (Writer::Google, &[CARD, SERVER, ENDPOINT, SKILL]),
     (Writer::McpRegistry, &[SERVER]),
 ];
@@ -44,7 +46,8 @@ fn readers() -> Vec<(String, Value, &'static [&'static str])> {
         get("/.well-known/agents", &[CARD]),
         get("/.well-known/mcp-tools", &[TOOL]),
         get("/api/v1/search?q=ID", ALL),
-        post("/mcp", tool_call("search", json!({"query": "ID"})), ALL),
+        post("/mcp", tool_call("search", json!({})), ALL),
+        post("/a2a", message("search", json!({})), ALL),
         get(&format!("{GOOGLE}/services"), &[CARD, SERVER, ENDPOINT]),
         get(&format!("{GOOGLE}/agents"), &[CARD]),
         post(&format!("{GOOGLE}/agents:search"), json!({"searchString": "ID"}), &[CARD]),
@@ -108,10 +111,13 @@ async fn publish(registry: &Registry, writer: Writer, artifact_type: &str, id: &
             let path = format!("/api/v1/groups/com.example/entries?id={id}");
             Reply::to(registry.request(Method::POST, &path).body(bytes)).await
         }
-        (Writer::Mcp, _) => {
+        (Writer::Mcp | Writer::A2a, _) => {
             let content = if artifact_type == SKILL { format!("data:;base64,{encoded}").into() } else { document };
             let arguments = json!({"entry": format!("com.example/{id}"), "content": content});
-            registry.post("/mcp", tool_call("publish", arguments)).await
+            match writer {
+                Writer::Mcp => registry.post("/mcp", tool_call("publish", arguments)).await,
+                _ => registry.post("/a2a", message("publish", arguments)).await,
+            }
         }
         (Writer::Google, SKILL) => {
             let body = json!({"initialRevision": google::revision(&skill(id, "Go."))});
@@ -144,4 +150,11 @@ fn service(artifact_type: &str, document: Value) -> Value {
 
 fn tool_call(name: &str, arguments: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}})
+}
+
+fn message(operation: &str, mut data: Value) -> Value {
+    data["operation"] = operation.into();
+    let message =
+        json!({"kind": "message", "messageId": "m", "role": "user", "parts": [{"kind": "data", "data": data}]});
+    json!({"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}})
 }

@@ -21,7 +21,7 @@ async fn add(registry: &Registry, id: &str, instructions: &str) -> Reply {
 
 /// What the skills index offers.
 async fn indexed(registry: &Registry) -> Value {
-    registry.get("/.well-known/agent-skills/index.json").await.ok()["skills"][0]["digest"].take()
+    registry.get("/.well-known/agent-skills/index.json").await.ok()["skills"][0]["digest"].clone()
 }
 
 #[tokio::test]
