@@ -3,10 +3,10 @@
 pub mod calls;
 pub mod leases;
 pub mod outbound;
+pub mod receipts;
 pub mod retention;
 pub mod search;
 pub mod secret;
-pub mod receipts;
 pub mod skills;
 mod stop;
 pub mod tasks;
