@@ -136,12 +136,12 @@ impl Operator {
 
 /// A resource that is at hand as JSON.
 impl Record for Value {
-    fn any(&self, field: &str, key: &str, passes: &dyn Fn(&str) -> bool) -> bool {
+    fn any(&self, field: &str, _: &str, passes: &dyn Fn(&str) -> bool) -> bool {
         match self {
-            Value::Array(items) => items.iter().any(|item| item.any(field, key, passes)),
+            Value::Array(items) => items.iter().any(|item| item.any(field, "", passes)),
             _ if !field.is_empty() => {
                 let (name, rest) = field.split_once('.').unwrap_or((field, ""));
-                self[name].any(rest, key, passes)
+                self[name].any(rest, "", passes)
             }
             Value::Bool(flag) => passes(&flag.to_string()),
             _ => passes(self.as_str().unwrap_or_default()),
