@@ -1,7 +1,7 @@
 //! Records a small database in this release's format, as SQL, with the answers that it must go on giving.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cardex_testkit::cards::card;
@@ -15,8 +15,21 @@ use crate::tools;
 const ADMIN_KEY: &str = "the-admin-key-of-a-recorded-database";
 const GROUP: &str = "/apis/registry/v3/groups/support";
 
-pub fn run() -> Result<()> {
-    let (data, mut command) = (tempfile::tempdir()?, clean_command(tools::debug_binary()?));
+#[derive(clap::Args)]
+pub struct DumpFormat {
+    /// Records with this binary, in place of the debug build
+    #[arg(long)]
+    binary: Option<PathBuf>,
+}
+
+impl DumpFormat {
+    pub fn run(self) -> Result<()> {
+        record(&self.binary.map_or_else(tools::debug_binary, Ok)?)
+    }
+}
+
+fn record(binary: &Path) -> Result<()> {
+    let (data, mut command) = (tempfile::tempdir()?, clean_command(binary));
     command.args(["serve", "--data"]).arg(data.path()).env("CARDEX_AUTH_ADMIN_KEY", ADMIN_KEY);
     let mut server = Server::start(command.env("HOOK_SECRET", format!("whsec_{}", "A".repeat(32))))?;
     let answers = fill_and_ask(&server.url)?;

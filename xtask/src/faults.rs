@@ -25,7 +25,16 @@ impl Faults {
         let mut cargo = tools::cargo();
         // One at a time, since one of them measures time.
         cargo
-            .args(["test", "--locked", "--test", "faults", "--", "--nocapture", "--test-threads=1"])
+            .args([
+                "test",
+                "--locked",
+                "--test",
+                "faults",
+                "--",
+                "--include-ignored",
+                "--nocapture",
+                "--test-threads=1",
+            ])
             .args(self.filters);
         cargo.env("FAULTS_LONG", "1").env("FAULTS_SEED", seed.to_string()).env("CARDEX_TEST_REQUIRE_POSTGRES", "1");
         if let Some(binary) = self.binary {

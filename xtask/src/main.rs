@@ -18,7 +18,7 @@ enum Chore {
     /// Drives Cardex with other people's clients and data
     Conformance(conformance::Conformance),
     /// Records a small database in this release's format, which every later release must open
-    DumpFormat,
+    DumpFormat(dump_format::DumpFormat),
     /// Runs the long forms of the fault tests
     Faults(faults::Faults),
     /// Runs the linters and type checkers of the Python and TypeScript code
@@ -31,7 +31,7 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Bench(chore) => chore.run(),
         Chore::Conformance(chore) => chore.run(),
-        Chore::DumpFormat => dump_format::run(),
+        Chore::DumpFormat(chore) => chore.run(),
         Chore::Faults(chore) => chore.run(),
         Chore::Lint => lint::run(),
         Chore::Relevance(chore) => chore.run(),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use cardex_catalog::records::now;
 use cardex_catalog::{Catalog, Result};
+use cardex_store::Store;
 use serde::{Deserialize, Serialize};
 
 use crate::Stop;
@@ -13,6 +14,7 @@ use crate::leases::{in_store, try_leased};
 const INTERVAL: Duration = Duration::from_secs(3600);
 /// Between steps, so that writes get their turn.
 const PAUSE: Duration = Duration::from_millis(20);
+const TASKS_PER_STEP: i64 = 200;
 /// No import takes this long.
 const IMPORT_DAYS: u32 = 1;
 
@@ -22,11 +24,13 @@ const IMPORT_DAYS: u32 = 1;
 pub struct RetentionSettings {
     /// Days for which the log of changes is kept. It is their audit trail, and what watchers and webhooks resume from.
     pub log_days: u32,
+    /// Days for which an A2A task is kept after its last change of status.
+    pub task_days: u32,
 }
 
 impl Default for RetentionSettings {
     fn default() -> Self {
-        Self { log_days: 365 }
+        Self { log_days: 365, task_days: 30 }
     }
 }
 
@@ -50,6 +54,11 @@ impl RetentionSettings {
             if rows > 0 {
                 tracing::info!(rows, "removed old history");
             }
+        }
+        if self.task_days > 0 {
+            let cutoff = days_ago(self.task_days);
+            let step = move |store: &Store| store.prune_tasks(None, cutoff, TASKS_PER_STEP).map(|tasks| tasks as u64);
+            in_steps(|| in_store(catalog.store(), step)).await?;
         }
         in_steps(|| catalog.free_abandoned_content(days_ago(IMPORT_DAYS))).await.map(drop)
     }

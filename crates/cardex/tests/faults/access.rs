@@ -178,10 +178,10 @@ fn a_key_revoked_during_a_large_import_stops_counting_and_the_import_is_all_or_n
     assert_eq!((items(&told_of["entries"]).len(), told_of["resync"].as_bool()), size((entries, None), (0, Some(true))));
 }
 
-/// It measures time, so only `cargo xtask faults` runs it.
 #[test]
+#[ignore = "it measures time; `cargo xtask faults` runs it"]
 fn a_write_and_a_revocation_reach_the_other_replicas_within_250_ms() {
-    let Some(site) = size(None, Site::postgres().map(with_keys)) else { return };
+    let Some(site) = Site::postgres().map(with_keys) else { return };
     let replicas = together(3, |_| site.start());
     let delays = |arrived: &(dyn Fn(&Api) -> bool + Sync)| {
         let acknowledged = Instant::now();

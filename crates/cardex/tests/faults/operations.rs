@@ -65,6 +65,22 @@ fn a_backup_under_load_is_whole_and_can_be_served_or_moved_to_postgres() {
 }
 
 #[test]
+fn old_tasks_are_removed_with_their_events() {
+    let Some(site) = Site::postgres() else { return };
+    let mut server = site.start().server;
+    server.signal("TERM").and_then(|()| server.wait()).unwrap();
+    site.sql(
+        "INSERT INTO cardex_tasks (id, agent, owner, context, state, status_at, length, held_until, memo, push)
+            SELECT days::TEXT, '', 'ci', '', 'completed', (extract(epoch FROM now()) - days * 86400) * 1000, 1, 0, '', ''
+            FROM unnest(ARRAY[29, 31]) AS days;
+        INSERT INTO cardex_task_events (task, place, body) SELECT id, 0, '' FROM cardex_tasks",
+    );
+    let _replica = site.start();
+    let left = "SELECT id FROM cardex_tasks UNION SELECT task FROM cardex_task_events";
+    eventually("only the newer task is left", || site.database().sql(left) == "29");
+}
+
+#[test]
 fn a_request_joins_its_callers_trace() {
     let collector = Receiver::start();
     let site =

@@ -40,9 +40,9 @@ fn without_its_database_a_replica_goes_on_with_discovery_and_refuses_the_rest() 
 }
 
 #[test]
+#[ignore = "too long for the quick form; `cargo xtask faults` runs it"]
 fn a_network_that_falls_silent_is_given_up_on() {
-    // It takes the whole time limit, which is too long for the quick form.
-    let Some(site) = size(None, Site::postgres()) else { return };
+    let Some(site) = Site::postgres() else { return };
     let (replica, proxy) = site.start_behind_proxy();
     replica.publish("g/before", "1").ok();
     proxy.silence();
@@ -67,8 +67,9 @@ fn a_commit_that_is_cut_off_is_reported_as_what_it_turned_out_to_be() {
 }
 
 #[test]
+#[ignore = "too long for the quick form; `cargo xtask faults` runs it"]
 fn a_commit_whose_outcome_cannot_be_learnt_says_so() {
-    let Some(site) = size(None, Site::postgres()) else { return };
+    let Some(site) = Site::postgres() else { return };
     let (replica, proxy) = site.start_behind_proxy();
     let control = proxy.clone();
     proxy.trap(COMMIT, move || {
