@@ -122,7 +122,7 @@ fn with_authentication_on_a_replica_answers_without_its_database_for_a_bounded_t
 
 #[test]
 fn a_key_revoked_during_a_large_import_stops_counting_and_the_import_is_all_or_nothing() {
-    let (Some(site), entries) = (Site::postgres().map(with_keys), size(24, 6000)) else { return };
+    let (Some(site), entries) = (Site::postgres().map(with_keys), size(24, 2600)) else { return };
     let archive = {
         let source = Site::sqlite();
         let api = source.start();

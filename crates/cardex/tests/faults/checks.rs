@@ -23,12 +23,21 @@ impl Snapshot {
 
     pub fn matching(api: &Api, query: &str) -> Self {
         loop {
-            let [artifacts, versions] = ["artifacts", "versions"]
-                .map(|kind| api.get(&format!("{V3}/search/{kind}?limit=1000000&orderby=createdOn&{query}")).ok());
-            if artifacts.revision == versions.revision {
-                let revision = versions.number();
-                let (artifacts, versions) = (items(&artifacts.body["artifacts"]), items(&versions.body["versions"]));
-                return Self { revision, artifacts: artifacts.into(), versions: versions.into() };
+            let mut revisions = BTreeSet::new();
+            let [artifacts, versions] = ["artifacts", "versions"].map(|kind| {
+                let mut all = Vec::new();
+                loop {
+                    let paging = format!("offset={}&limit=1000&orderby=createdOn", all.len());
+                    let page = api.get(&format!("{V3}/search/{kind}?{paging}&{query}")).ok();
+                    revisions.insert(page.number());
+                    all.extend_from_slice(items(&page.body[kind]));
+                    if Some(all.len() as u64) >= page.body["count"].as_u64() {
+                        return all;
+                    }
+                }
+            });
+            if let [revision] = Vec::from_iter(revisions)[..] {
+                return Self { revision, artifacts, versions };
             }
         }
     }
