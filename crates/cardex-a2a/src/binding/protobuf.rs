@@ -9,11 +9,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::to_text;
+use crate::restore_integers;
 
 const FILES: [(&str, &str); 2] =
     [("a2a.proto", include_str!("../../proto/a2a.proto")), ("status.proto", include_str!("../../proto/status.proto"))];
-/// Up to here a double holds every whole number.
-const EXACT: f64 = (1u64 << 53) as f64;
 
 static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
     let mut compiler = protox::Compiler::with_file_resolver(BuiltIn);
@@ -52,17 +51,4 @@ pub(super) fn knows(type_url: &str) -> bool {
 
 fn descriptor(name: &str) -> MessageDescriptor {
     POOL.get_message_by_name(name).expect("the built-in files define it")
-}
-
-/// Protobuf carries every JSON number as a double, and a reader that wants `5` may refuse `5.0`.
-fn restore_integers(tree: &mut Value) {
-    match tree {
-        Value::Array(items) => items.iter_mut().for_each(restore_integers),
-        Value::Object(fields) => fields.values_mut().for_each(restore_integers),
-        _ => {
-            if let Some(whole) = tree.as_f64().filter(|number| number.fract() == 0.0 && number.abs() <= EXACT) {
-                *tree = (whole as i64).into();
-            }
-        }
-    }
 }

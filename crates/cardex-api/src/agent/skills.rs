@@ -148,6 +148,7 @@ fn input(send: &SendRequest) -> Result<Input> {
         input.data.extend(part.data.clone());
         input.files.extend(part.bytes()?.map(|bytes| File { bytes: bytes.into(), media_type: Some(media_type) }));
     }
+    input.data.iter_mut().for_each(cardex_a2a::restore_integers);
     Ok(input)
 }
 
