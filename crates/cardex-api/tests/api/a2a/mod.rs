@@ -1,5 +1,6 @@
 //! The registry as an agent, its stored tasks, and the relay to registered agents.
 
+mod access;
 mod push;
 mod relay;
 mod scripted;
@@ -15,6 +16,8 @@ use cardex_runtime::calls::Egress;
 use cardex_store::{Location, Store};
 use http::HeaderMap;
 use serde_json::Value;
+
+use crate::harness::Registry;
 
 /// Speaks one protocol to one address.
 struct Client {
@@ -86,6 +89,11 @@ impl Client {
     async fn refusal(&self, params: Params) -> cardex_a2a::Error {
         self.call(params).await.err().unwrap_or_else(|| panic!("it was not refused over {}", self.protocol))
     }
+}
+
+/// A client of the registry's own agent.
+fn client(registry: &Registry, protocol: Protocol) -> Client {
+    Client::new(&registry.app, format!("{}/a2a", registry.url), protocol)
 }
 
 fn said(parts: impl Into<Vec<Part>>) -> Message {

@@ -6,7 +6,6 @@ use futures_util::TryStreamExt;
 use serde_json::json;
 
 use super::*;
-use crate::harness::Registry;
 
 async fn register(registry: &Registry, id: &str, url: &str, protocol: Protocol, streaming: bool) {
     let mut card = card(id, "1", &["a"]);
@@ -18,7 +17,7 @@ async fn register(registry: &Registry, id: &str, url: &str, protocol: Protocol, 
     registry.publish(&format!("g/{id}"), card).await;
 }
 
-fn client(registry: &Registry, path: &str, protocol: Protocol) -> Client {
+fn relayed(registry: &Registry, path: &str, protocol: Protocol) -> Client {
     Client::new(&registry.app, format!("{}/gateway/agents/g/{path}", registry.url), protocol)
 }
 
@@ -30,7 +29,7 @@ async fn any_client_reaches_any_agent() {
     for (index, theirs) in Protocol::ALL.into_iter().enumerate() {
         register(&registry, &format!("a{index}"), &format!("{}/a2a", agent.url), theirs, true).await;
         for ours in Protocol::ALL.into_iter().filter(|protocol| *protocol != Protocol::Grpc) {
-            let client = client(&registry, &format!("a{index}/versions/1"), ours);
+            let client = relayed(&registry, &format!("a{index}/versions/1"), ours);
             let asked = client.send(cue("tck-input-required")).await;
             let message = reply_to(&asked, Message { parts: parts.to_vec(), ..cue("echo") });
             let mut task = Task::default();
@@ -52,7 +51,7 @@ async fn an_agent_that_cannot_stream_answers_a_stream_in_one_event() {
     let registry = Registry::start().await;
     let (agent, _folder) = Scripted::in_folder(json!({"agent": {"streaming": false}})).await;
     register(&registry, "a", &format!("{}/a2a", agent.url), Protocol::JsonRpc, false).await;
-    let events = client(&registry, "a", Protocol::Rest).events(Params::Stream(cue("echo").into())).await;
+    let events = relayed(&registry, "a", Protocol::Rest).events(Params::Stream(cue("echo").into())).await;
     let events: Vec<_> = events.try_collect().await.unwrap();
     assert_eq!(events.iter().map(Event::state).collect::<Vec<_>>(), [Some(TaskState::Completed)]);
 }
@@ -75,7 +74,7 @@ async fn an_agent_that_is_absent_down_no_agent_or_a_loop_is_named() {
         ("page", ErrorKind::InvalidAgentResponse),
         ("loop", ErrorKind::UnsupportedOperation),
     ] {
-        let refusal = client(&registry, id, Protocol::JsonRpc).refusal(Params::Send(cue("echo").into())).await;
+        let refusal = relayed(&registry, id, Protocol::JsonRpc).refusal(Params::Send(cue("echo").into())).await;
         assert!(refusal.kind == kind && refusal.message.contains(&format!("g/{id}")), "{refusal:?}");
     }
 }

@@ -6,11 +6,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::*;
-use crate::harness::{Registry, Reply, each};
-
-fn client(registry: &Registry, protocol: Protocol) -> Client {
-    Client::new(&registry.app, format!("{}/a2a", registry.url), protocol)
-}
+use crate::harness::{Reply, each};
 
 #[tokio::test]
 async fn the_card_is_merged_unless_it_is_strict() {
