@@ -2,6 +2,7 @@
 //!
 //! A scenario is a function in the list below. It checks the answers that it times, and prints rows of Markdown.
 
+mod a2a;
 mod cards;
 mod catalog;
 mod google;
@@ -34,6 +35,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("formats", transfer::formats),
     ("import", transfer::import),
     ("mcp", mcp::run),
+    ("a2a", a2a::discovery),
 ];
 
 /// Scenarios that install large programs or a model, and so run only when they are named.
