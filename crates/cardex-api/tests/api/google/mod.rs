@@ -1,4 +1,4 @@
-//! Google's API on the wire. Its real clients are in `conformance/google`.
+//! Google's API on the wire. Its real clients are in `conformance/google-clients`.
 
 mod access;
 mod bindings;
