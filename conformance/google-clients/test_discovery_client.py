@@ -103,7 +103,7 @@ def test_corpus(
     files = [file for folder in folders for file in sorted((SHARED / "corpus" / folder).iterdir()) if file.is_file()]
     stored = 0
     for file in files:
-        query = {"id": file.name, "type": artifact_type}
+        query = {"id": f"{file.parent.name}/{file.name}", "type": artifact_type}
         reply = registry.http.post(f"/api/v1/groups/{artifact_type}/entries", params=query, content=file.read_bytes())
         stored += reply.is_success
     assert stored > len(files) / 2
