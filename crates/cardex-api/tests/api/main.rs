@@ -2,6 +2,7 @@
 
 mod a2a;
 mod apicurio;
+mod access;
 mod ard;
 mod google;
 mod harness;

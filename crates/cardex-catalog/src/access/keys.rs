@@ -96,7 +96,7 @@ impl Catalog {
 }
 
 impl Change<'_> {
-    fn create_key(&mut self, NewKey { name, role, groups, expires_on }: NewKey) -> Result<(ApiKey, String)> {
+    pub(super) fn create_key(&mut self, NewKey { name, role, groups, expires_on }: NewKey) -> Result<(ApiKey, String)> {
         self.reader().require(Action::Administer, Resource::Registry)?;
         check_name(&name)?;
         if expires_on.is_some_and(|end| end <= self.now) {

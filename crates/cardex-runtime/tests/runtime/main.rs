@@ -1,3 +1,4 @@
 //! What acts, tested against a real catalog and database. Modules mirror those of the crate.
 
+mod outbound;
 mod skills;

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod copying;
+mod access;
 mod leases;
 mod log;
 mod opening;

@@ -1,5 +1,6 @@
 //! The `cardex` command, run as users run it.
 
+mod access;
 mod check;
 mod harness;
 mod mcp;

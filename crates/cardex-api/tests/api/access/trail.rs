@@ -1,0 +1,53 @@
+//! The audit trail.
+
+use serde_json::json;
+
+use super::{Person, admin, anonymous, guarded};
+use crate::harness::V3;
+
+/// Each event as `caller action subject`, oldest first, read in pages of two.
+async fn events(admin: &Person<'_>, filter: &str) -> Vec<String> {
+    let (mut events, mut cursor) = (Vec::new(), String::new());
+    loop {
+        let page = admin.get(&format!("/api/v1/audit?limit=2&{filter}{cursor}")).await.ok();
+        for event in page["events"].as_array().unwrap() {
+            events.insert(0, ["caller", "action", "subject"].map(|field| event[field].as_str().unwrap()).join(" "));
+        }
+        let Some(next) = page["next"].as_str() else { return events };
+        cursor = format!("&cursor={next}");
+    }
+}
+
+#[tokio::test]
+async fn changes_and_refusals_are_found_by_caller_entry_action_and_time() {
+    let registry = guarded(json!({})).await;
+    let admin = admin(&registry);
+    let [ann, ben] = [admin.with_role("ann", "developer").await, admin.with_role("ben", "reader").await];
+    ann.publish("a/one", "1", "entitled").await.ok();
+    ann.publish("a/one-more", "1", "entitled").await.ok();
+    ben.delete("/api/v1/groups/a/entries/one").await.expect(403);
+    ben.get(&format!("{V3}/groups/a")).await.ok();
+    tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+    let middle = jiff::Timestamp::now();
+    ann.publish("a/one", "2", "entitled").await.ok();
+    Person { key: "cdx_wrong_secret".into(), ..ben }.get(&format!("{V3}/groups?token=secret")).await.expect(401);
+
+    assert_eq!(events(&admin, "entry=a/one").await, ["ann artifact.create a/one@1", "ben refused a/one", "ann version.create a/one@2"]);
+    assert_eq!(events(&admin, "caller=ben").await, ["ben refused a/one"]);
+    assert_eq!(events(&admin, "action=artifact&entry=a").await.len(), 2);
+    assert_eq!(events(&admin, &format!("since={middle}&action=refused")).await, [" refused "]);
+    assert_eq!(events(&admin, &format!("until={middle}")).await.len(), 5);
+    let all = admin.get("/api/v1/audit").await.text();
+    assert!(all.contains("401 GET /apis/registry/v3/groups from 127.0.0.1") && !all.contains("secret"), "{all}");
+    admin.get("/api/v1/audit?since=yesterday").await.refused(400, "since takes a time");
+}
+
+#[tokio::test]
+async fn reads_are_recorded_on_request() {
+    let registry = guarded(json!({"audit": {"reads": true}})).await;
+    let admin = admin(&registry);
+    admin.publish("a/one", "1", "public").await.ok();
+    anonymous(&registry).get("/.well-known/agents/a/one").await.ok();
+    registry.get("/health/live").await.ok();
+    assert_eq!(events(&admin, "action=read").await, [" read a/one"]);
+}
