@@ -3,6 +3,7 @@
 //! A scenario is a function in the list below. It checks the answers that it times, and prints rows of Markdown.
 
 mod a2a;
+mod access;
 mod cards;
 mod catalog;
 mod google;
@@ -36,6 +37,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("import", transfer::import),
     ("mcp", mcp::run),
     ("a2a", a2a::discovery),
+    ("access", access::run),
 ];
 
 /// Scenarios that install large programs or a model, and so run only when they are named.

@@ -106,11 +106,13 @@ impl Reader<'_> {
     /// The artifacts or versions for which [`Self::may`] allows reading, or `None` if that is all of them.
     pub(crate) fn visible<T: Item>(&self, shelf: &Shelf<T>) -> Option<IdSet> {
         let by_right = (self.standing.role != Some(Role::Admin)).then(|| {
-            let [public, entitled] =
-                [Visibility::Public, Visibility::Entitled].map(|level| shelf.with(Term::Visibility(level)));
-            let granted = self.standing.role.is_none().then(|| both(entitled, &self.in_granted_groups(shelf)));
+            let entitled = shelf.with(Term::Shown(Visibility::Entitled));
             let owned = self.owns(&self.caller.name).then(|| shelf.with(Term::Owner(&self.caller.name)));
-            IdSet::union([public, granted.as_ref().unwrap_or(entitled)].into_iter().chain(owned))
+            if self.standing.role.is_some() {
+                return IdSet::union([entitled].into_iter().chain(owned));
+            }
+            let granted = both(entitled, &self.in_granted_groups(shelf));
+            IdSet::union([shelf.with(Term::Shown(Visibility::Public)), &granted].into_iter().chain(owned))
         });
         self.limited(shelf, by_right, |anonymous| anonymous.visible(shelf))
     }

@@ -122,6 +122,13 @@ impl IdSet {
         if let [] | [_] = sets[..] {
             return sets.first().map_or(Self::Empty, |only| (*only).clone());
         }
+        let mut bitmaps = sets.iter().filter_map(|set| if let Self::Bits(bitmap) = set { Some(bitmap) } else { None });
+        // Adding a few members to one bitmap spares counting all of it again.
+        if let (Some(only), None) = (bitmaps.next(), bitmaps.next()) {
+            let mut bitmap = Bitmap::clone(only);
+            sets.iter().flat_map(|set| set.list()).for_each(|number| bitmap.insert(*number));
+            return Self::Bits(Arc::new(bitmap));
+        }
         let last = sets.iter().filter_map(|set| set.last()).max().unwrap_or(0);
         let mut words = vec![0; last as usize / 64 + 1];
         sets.iter().for_each(|set| set.combine_into(&mut words, |word, other| word | other));

@@ -23,7 +23,8 @@ pub(crate) enum Term<'a> {
     Coordinates(&'a str, &'a str),
     Type(ArtifactType),
     Owner(&'a str),
-    Visibility(Visibility),
+    /// Shown at least as widely as this, which is never private.
+    Shown(Visibility),
     /// An index key of the latest version.
     Key(KeyKind, &'a str),
     /// A version of this artifact.

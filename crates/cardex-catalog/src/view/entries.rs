@@ -58,7 +58,12 @@ impl Scope {
         each(Term::Group(&self.group));
         each(Term::Type(self.artifact_type));
         each(Term::Owner(&self.owner));
-        each(Term::Visibility(self.visibility));
+        if self.visibility != Visibility::Private {
+            each(Term::Shown(Visibility::Entitled));
+        }
+        if self.visibility == Visibility::Public {
+            each(Term::Shown(Visibility::Public));
+        }
         if !self.retired {
             each(Term::Live);
         }
