@@ -129,6 +129,7 @@ def test_an_outage_gives_503_once_the_keys_run_out(provider: Provider, start_car
         assert me(server, seen).status_code == 503
     finally:
         provider.control(down=False)
+    time.sleep(1.1)
     assert me(server, seen).status_code == 200
 
 

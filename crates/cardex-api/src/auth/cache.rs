@@ -4,22 +4,24 @@ use std::hash::Hash;
 use std::sync::LazyLock;
 
 use cardex_catalog::records::{Millis, now};
-use cardex_catalog::{Caller, Result};
+use cardex_catalog::{Caller, ErrorKind, Result};
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 const CAPACITY: usize = 50_000;
+/// How long it is remembered that a check could not be made, so that those who waited do not each try in turn.
+const OUTAGE_MILLIS: Millis = 1000;
 
 /// A hash under a key that only this process has. It stands for a credential, which is itself not kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Fingerprint(u128);
 
-#[derive(Clone)]
 pub(super) struct Verified {
     pub caller: Caller,
     pub until: Millis,
 }
 
-pub(super) struct Cache(quick_cache::sync::Cache<Fingerprint, Verified>);
+/// Each outcome with the time until which it holds.
+pub(super) struct Cache(quick_cache::sync::Cache<Fingerprint, (Result<Caller>, Millis)>);
 
 impl Fingerprint {
     pub fn of(value: impl Hash) -> Self {
@@ -47,7 +49,7 @@ impl Default for Cache {
 }
 
 impl Cache {
-    /// Requests that arrive together with one credential wait for one `check`. Only its successes are kept.
+    /// Requests that arrive together with one credential wait for one `check`. A refusal is not kept.
     pub async fn get<F: Future<Output = Result<Option<Verified>>>>(
         &self,
         credential: impl Hash,
@@ -55,18 +57,23 @@ impl Cache {
     ) -> Result<Option<Caller>> {
         let key = Fingerprint::of(credential);
         match self.0.get(&key) {
-            Some(verified) if now() < verified.until => return Ok(Some(verified.caller)),
+            Some((outcome, until)) if now() < until => return outcome.map(Some),
             Some(_) => drop(self.0.remove(&key)),
             None => {}
         }
         // Boxed, so that the future of every request does not grow by what a check needs.
         Box::pin(async move {
             let place = match self.0.get_value_or_guard_async(&key).await {
-                Ok(verified) => return Ok(Some(verified.caller)),
+                Ok((outcome, _)) => return outcome.map(Some),
                 Err(place) => place,
             };
-            let verified = check().await?;
-            Ok(verified.inspect(|verified| drop(place.insert(verified.clone()))).map(|verified| verified.caller))
+            let (outcome, until) = match check().await {
+                Ok(Some(verified)) => (Ok(verified.caller), verified.until),
+                Err(error) if error.kind == ErrorKind::Unavailable => (Err(error), now() + OUTAGE_MILLIS),
+                refusal => return refusal.map(|_| None),
+            };
+            drop(place.insert((outcome.clone(), until)));
+            outcome.map(Some)
         })
         .await
     }

@@ -101,7 +101,8 @@ fn lists_hold_exactly_what_may_be_read_and_nothing_hidden_can_be_changed_or_call
                 let may = |action| reader.may(action, Resource::Artifact(&entry.scope));
                 let listed = artifacts.as_ref().is_none_or(|set| set.contains(entry.artifact.number));
                 assert_eq!(listed, may(Action::Read), "{seed}: {caller:?} and {:?}", entry.scope);
-                assert_eq!(may(Action::Call), listed && reader.is_signed_in(), "{seed}: {caller:?}");
+                let is_within = reader.standing.limit.is_none_or(|groups| groups.contains(&entry.scope.group));
+                assert_eq!(may(Action::Call), listed && reader.is_signed_in() && is_within, "{seed}: {caller:?}");
                 assert!(!may(Action::Write) || (may(Action::Call) && reader.may(Action::Write, Resource::Registry)), "{seed}: {caller:?}");
                 if entry.scope.visibility == Visibility::Private && reader.role() != Some(Role::Admin) {
                     assert!(!listed || (entry.scope.owner == caller.name && reader.is_signed_in()), "{seed}: {caller:?}");

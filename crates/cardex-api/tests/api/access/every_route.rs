@@ -206,5 +206,5 @@ async fn private_entries_leave_no_trace_in_any_reply_to_others() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     let changes = walk.people[&Who::Reader].get("/api/v1/changes?after=0").await.text();
-    assert!(changes.contains("outer") && !changes.contains("private"), "{changes}");
+    assert!(changes.contains("outer") && entries.iter().all(|entry| !changes.contains(&format!("{:?}", entry.id))), "{changes}");
 }
