@@ -40,8 +40,10 @@ pub fn run(bench: &Bench) -> Result<()> {
             ensure!(seen == count * 4 / 5 + count / OWNERS / 5, "an owner sees {seen} of {count}");
         }
         for (read, requests) in reads(count) {
-            let [by_key, by_token] = [&keys, &tokens].map(|all| Vec::from_iter(requests.iter().zip(all).map(|(request, own)| signed(request, own))));
-            let [plain, key, token] = bench.measure_in_turn([(open, &requests), (guarded, &by_key), (guarded, &by_token)], READERS)?;
+            let [by_key, by_token] = [&keys, &tokens]
+                .map(|all| Vec::from_iter(requests.iter().zip(all).map(|(request, own)| signed(request, own))));
+            let [plain, key, token] =
+                bench.measure_in_turn([(open, &requests), (guarded, &by_key), (guarded, &by_token)], READERS)?;
             let [key_share, token_share] = [key, token].map(|measure| 100.0 * measure.per_second / plain.per_second);
             let cpu = [plain, key, token].map(|measure| format!("{:.1}", measure.cpu_micros)).join(", ");
             println!("| {read} | {count} | {:.0} | {key_share:.0}% | {token_share:.0}% | {cpu} |", plain.per_second);
@@ -58,7 +60,8 @@ fn reads(count: usize) -> [(&'static str, Vec<Request>); 2] {
         format!("/.well-known/agents/team-{owner}/{}", Card::numbered(number).id)
     };
     // Filters that fill a page for every caller, so that both servers send as much.
-    let filters = ["", "capability=streaming", "inputMode=image/png", "capability=streaming&inputMode=application/json"];
+    let filters =
+        ["", "capability=streaming", "inputMode=image/png", "capability=streaming&inputMode=application/json"];
     let page = |owner: usize| format!("/.well-known/agents?{}", filters[owner % filters.len()]);
     [("A card by id", each(&by_id)), ("A filtered page of 20", each(&page))]
 }
@@ -81,7 +84,8 @@ fn key(server: &Target, owner: usize) -> Result<String> {
 }
 
 fn token(provider: &Target, owner: usize) -> Result<String> {
-    let (name, groups) = (format!("owner-{owner}"), ["sr-developer", "everyone", &format!("team-{owner}")].map(String::from));
+    let (name, groups) =
+        (format!("owner-{owner}"), ["sr-developer", "everyone", &format!("team-{owner}")].map(String::from));
     let claims = json!({"iss": provider.url, "aud": "cardex", "sub": name, "groups": groups, "exp": u32::MAX});
     let minted = provider.json(&Request::post("/control", &json!({"token": {"claims": claims}})))?;
     Ok(minted["token"].as_str().context("no token")?.into())

@@ -1,8 +1,8 @@
 //! The faces, tested over HTTP against a real server and database. Modules mirror the faces.
 
 mod a2a;
-mod apicurio;
 mod access;
+mod apicurio;
 mod ard;
 mod google;
 mod harness;

@@ -24,8 +24,10 @@ struct World {
 impl World {
     fn new(seed: u64) -> Self {
         let mut random = StdRng::seed_from_u64(seed);
-        let [anonymous_read, authenticated_read, owner_only, limit_group_access] = [0.2, 0.2, 0.5, 0.5].map(|share| random.random_bool(share));
-        let settings = Settings { anonymous_read, authenticated_read, owner_only, limit_group_access, ..Settings::default() };
+        let [anonymous_read, authenticated_read, owner_only, limit_group_access] =
+            [0.2, 0.2, 0.5, 0.5].map(|share| random.random_bool(share));
+        let settings =
+            Settings { anonymous_read, authenticated_read, owner_only, limit_group_access, ..Settings::default() };
         let mut world = Self { view: View::empty(Arc::new(settings)), random };
         GROUPS.into_iter().for_each(|group| world.add_group(group.parse().unwrap()));
         (0..24).for_each(|number| world.add_artifact(number));
@@ -75,9 +77,13 @@ impl World {
     fn caller(&mut self) -> Caller {
         let (name, role) = (self.pick(&NAMES), self.pick(&ROLES));
         if self.random.random_bool(0.5) {
-            return Caller::signed_in(name, Identity { role, teams: self.some(NAMES, |team| team.into()), ..Identity::default() });
+            return Caller::signed_in(
+                name,
+                Identity { role, teams: self.some(NAMES, |team| team.into()), ..Identity::default() },
+            );
         }
-        let new = NewKey { name: name.into(), role, groups: self.some(GROUPS, |id| id.parse().unwrap()), expires_on: None };
+        let new =
+            NewKey { name: name.into(), role, groups: self.some(GROUPS, |id| id.parse().unwrap()), expires_on: None };
         let (mut key, secret) = self.change("admin", |change| change.create_key(new)).unwrap();
         let caller = self.view.key_holder(&secret).unwrap();
         key.expires_on = self.pick(&[None, None, None, Some(1)]);
@@ -103,9 +109,15 @@ fn lists_hold_exactly_what_may_be_read_and_nothing_hidden_can_be_changed_or_call
                 assert_eq!(listed, may(Action::Read), "{seed}: {caller:?} and {:?}", entry.scope);
                 let is_within = reader.standing.limit.is_none_or(|groups| groups.contains(&entry.scope.group));
                 assert_eq!(may(Action::Call), listed && reader.is_signed_in() && is_within, "{seed}: {caller:?}");
-                assert!(!may(Action::Write) || (may(Action::Call) && reader.may(Action::Write, Resource::Registry)), "{seed}: {caller:?}");
+                assert!(
+                    !may(Action::Write) || (may(Action::Call) && reader.may(Action::Write, Resource::Registry)),
+                    "{seed}: {caller:?}"
+                );
                 if entry.scope.visibility == Visibility::Private && reader.role() != Some(Role::Admin) {
-                    assert!(!listed || (entry.scope.owner == caller.name && reader.is_signed_in()), "{seed}: {caller:?}");
+                    assert!(
+                        !listed || (entry.scope.owner == caller.name && reader.is_signed_in()),
+                        "{seed}: {caller:?}"
+                    );
                 }
             }
             for group in view.groups.iter() {

@@ -20,7 +20,8 @@ impl Mock {
     /// It answers everything with the same text, and leaves the connection open.
     async fn answering(reply: impl Into<String>) -> Self {
         let (listener, reply) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), reply.into());
-        let mock = Self { url: format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap(), heard: Arc::default() };
+        let mock =
+            Self { url: format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap(), heard: Arc::default() };
         let heard = mock.heard.clone();
         tokio::spawn(async move {
             let mut open = Vec::new();
@@ -38,11 +39,15 @@ impl Mock {
     }
 
     async fn saying(body: &str) -> Self {
-        Self::answering(format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())).await
+        Self::answering(format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len()))
+            .await
     }
 
     async fn redirecting(to: &str) -> Self {
-        Self::answering(format!("HTTP/1.1 307 Moved\r\nconnection: close\r\nlocation: {to}\r\ncontent-length: 0\r\n\r\n")).await
+        Self::answering(format!(
+            "HTTP/1.1 307 Moved\r\nconnection: close\r\nlocation: {to}\r\ncontent-length: 0\r\n\r\n"
+        ))
+        .await
     }
 
     fn by_name(&self) -> Url {
@@ -62,10 +67,15 @@ fn outbound(settings: Value, allow_private: bool) -> Outbound {
 fn addresses_are_judged_however_they_are_spelled() {
     let (local, exposed) = (outbound(json!({}), true), outbound(json!({}), false));
     let all_listed = outbound(json!({"allowed_ranges": ["0.0.0.0/0", "::/0"]}), false);
-    let verdicts = |host: &str| [&local, &all_listed, &exposed].map(|client| client.check(&format!("http://{host}/").parse().unwrap()).is_ok());
+    let verdicts = |host: &str| {
+        [&local, &all_listed, &exposed].map(|client| client.check(&format!("http://{host}/").parse().unwrap()).is_ok())
+    };
     let never = "169.254.169.254 0xa9fea9fe [::ffff:169.254.169.254] [64:ff9b::a9fe:a9fe] [2002:a9fe:a9fe::] [fe80::1] [fd00:ec2::254] 100.100.100.200 0.0.0.0 [::] 224.0.0.1";
-    let private = "127.0.0.1 2130706433 127.1 [::1] [::ffff:10.0.0.1] 10.1.2.3 172.31.0.1 192.168.0.1 100.64.0.1 [fd12::1]";
-    for (hosts, expected) in [(never, [false; 3]), (private, [true, true, false]), ("192.0.2.1 172.32.0.1 [2001:db8::1]", [true; 3])] {
+    let private =
+        "127.0.0.1 2130706433 127.1 [::1] [::ffff:10.0.0.1] 10.1.2.3 172.31.0.1 192.168.0.1 100.64.0.1 [fd12::1]";
+    for (hosts, expected) in
+        [(never, [false; 3]), (private, [true, true, false]), ("192.0.2.1 172.32.0.1 [2001:db8::1]", [true; 3])]
+    {
         hosts.split(' ').for_each(|host| assert_eq!(verdicts(host), expected, "{host}"));
     }
     assert!(local.check(&"file:///notes".parse().unwrap()).is_err());
@@ -94,7 +104,10 @@ async fn a_proxy_carries_requests_and_tunnels_except_where_it_is_left_out() {
     client.connect(&mock.url).await.unwrap();
     assert_eq!(client.get(&mock.by_name(), 100).await.unwrap(), "direct");
     let heard = proxy.heard();
-    assert!(heard[0].starts_with(&format!("get {}", mock.url)) && heard[1].starts_with("connect 127.0.0.1:"), "{heard:?}");
+    assert!(
+        heard[0].starts_with(&format!("get {}", mock.url)) && heard[1].starts_with("connect 127.0.0.1:"),
+        "{heard:?}"
+    );
     assert!(heard.iter().all(|head| head.contains("proxy-authorization: basic")));
 }
 
@@ -102,7 +115,8 @@ async fn a_proxy_carries_requests_and_tunnels_except_where_it_is_left_out() {
 async fn only_a_read_follows_a_redirect_to_another_origin_and_it_leaves_its_credentials_behind() {
     let (client, target) = (outbound(json!({}), true), Mock::saying("moved").await);
     let first = Mock::redirecting(target.url.as_str()).await;
-    let request = |method| client.request(method, &first.url).unwrap().header("x-api-key", "secret").bearer_auth("secret");
+    let request =
+        |method| client.request(method, &first.url).unwrap().header("x-api-key", "secret").bearer_auth("secret");
     assert_eq!(client.fetch(request(Method::GET), 100).await.unwrap().body, "moved");
     assert_eq!(client.fetch(request(Method::POST), 100).await.unwrap().status, 307);
     assert!(matches!(&target.heard()[..], [head] if !head.contains("secret")));

@@ -9,17 +9,27 @@ fn the_trail_is_filtered_by_whole_names_and_forgotten_by_age() {
     on_both_databases(|place| {
         let store = Store::open(&place.location).unwrap();
         let subjects = ["é/b@1", "é/b", "é/bc", "É/b", "%"];
-        let records: Vec<_> = (1..).zip(subjects).map(|(at, subject)| AuditRecord::request(at, "ann", "refused", subject.into(), String::new())).collect();
+        let records: Vec<_> = (1..)
+            .zip(subjects)
+            .map(|(at, subject)| AuditRecord::request(at, "ann", "refused", subject.into(), String::new()))
+            .collect();
         (0..2).for_each(|_| store.record_requests(&records).unwrap());
-        let times = |filter: AuditFilter| Vec::from_iter(store.requests(&filter, i64::MAX, 9).unwrap().iter().map(|record| record.at));
+        let times = |filter: AuditFilter| {
+            Vec::from_iter(store.requests(&filter, i64::MAX, 9).unwrap().iter().map(|record| record.at))
+        };
         let about = |subject: &str| times(AuditFilter { subject: Some(subject.into()), ..AuditFilter::default() });
         assert_eq!([about("é/b"), about("é"), about("%")], [vec![2, 1], vec![3, 2, 1], vec![5]]);
-        assert_eq!(times(AuditFilter { since: Some(2), until: Some(4), actor: Some("ann".into()), ..AuditFilter::default() }), [3, 2]);
+        assert_eq!(
+            times(AuditFilter { since: Some(2), until: Some(4), actor: Some("ann".into()), ..AuditFilter::default() }),
+            [3, 2]
+        );
         store.forget_requests(4).unwrap();
         assert_eq!(times(AuditFilter::default()), [5, 4]);
 
         commit(&store, &[("a", Some("1"))]);
-        let by_action = |action: &str| store.changes(&AuditFilter { action: Some(action.into()), ..AuditFilter::default() }, i64::MAX, 9);
+        let by_action = |action: &str| {
+            store.changes(&AuditFilter { action: Some(action.into()), ..AuditFilter::default() }, i64::MAX, 9)
+        };
         assert_eq!([by_action("put").unwrap().len(), by_action("pu").unwrap().len()], [1, 0]);
     });
 }

@@ -1,8 +1,8 @@
 //! The store's behaviour, on both databases.
 
+mod access;
 mod bulk;
 mod copying;
-mod access;
 mod leases;
 mod log;
 mod opening;

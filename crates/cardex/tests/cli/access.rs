@@ -38,7 +38,10 @@ fn a_team_gets_a_key_and_a_group_and_the_trail_shows_it() {
     assert!(run(&desk, ADMIN, "keys list").ok().contains("deploy\tnone\t\trevoked\t20"));
 
     let trail = run(&desk, ADMIN, "audit --caller deploy --since 1h").ok();
-    assert_eq!(Vec::from_iter(trail.lines().map(|line| line.split('\t').nth(2).unwrap())), ["artifact.create", "refused"]);
+    assert_eq!(
+        Vec::from_iter(trail.lines().map(|line| line.split('\t').nth(2).unwrap())),
+        ["artifact.create", "refused"]
+    );
     let log = desk.server.as_ref().unwrap().log();
     assert!(log.contains("deploy") && !log.contains(ADMIN) && !log.contains(&key.trim()[21..]), "{log}");
 
@@ -56,7 +59,9 @@ fn purging_takes_the_bytes_off_the_disk_and_names_their_copies() {
         let mut files = files.filter_map(|file| std::fs::read(file.unwrap().path()).ok());
         files.any(|bytes| String::from_utf8_lossy(&bytes).contains("leaked-secret"))
     };
-    for (version, skill, group) in [("1.0.0", "pay", "a"), ("1.1.0", "leaked-secret", "a"), ("1.1.0", "leaked-secret", "b")] {
+    for (version, skill, group) in
+        [("1.0.0", "pay", "a"), ("1.1.0", "leaked-secret", "a"), ("1.1.0", "leaked-secret", "b")]
+    {
         desk.write("card.json", card("Bank", version, &["pay", skill][..1 + usize::from(skill != "pay")]).to_string());
         run(&desk, ADMIN, &format!("publish card.json --group {group}")).ok();
     }
@@ -70,11 +75,16 @@ fn purging_takes_the_bytes_off_the_disk_and_names_their_copies() {
 fn users_come_from_a_hash_or_from_apicurios_properties() {
     let mut desk = Desk::new();
     let hash = desk.pipe(b"hashed\n", &["keys", "hash-password"]).ok();
-    let embedded = ["enabled=true", "plain-text=true", "users.a.b=plain", "roles.a.b=boss", &format!("users.cy={hash}")];
+    let embedded =
+        ["enabled=true", "plain-text=true", "users.a.b=plain", "roles.a.b=boss", &format!("users.cy={hash}")];
     let properties = embedded.map(|line| format!("quarkus.security.users.embedded.{line}\n")).concat();
     desk.write("app.properties", properties + "quarkus.http.auth.basic=true\napicurio.auth.roles.admin=chief,boss\n");
     desk.server = Some(Server::start(&mut desk.command(&["serve", "--config", "app.properties"])).unwrap());
     let keys = format!("{}/api/v1/keys", desk.server.as_ref().unwrap().url);
-    let status = |(name, password)| http().get(&keys).basic_auth(name, Some(password)).send().unwrap().status().as_u16();
-    assert_eq!([("a.b", "plain"), ("cy", "hashed"), ("cy", hash.trim()), ("cy", "plain")].map(status), [200, 403, 401, 401]);
+    let status =
+        |(name, password)| http().get(&keys).basic_auth(name, Some(password)).send().unwrap().status().as_u16();
+    assert_eq!(
+        [("a.b", "plain"), ("cy", "hashed"), ("cy", hash.trim()), ("cy", "plain")].map(status),
+        [200, 403, 401, 401]
+    );
 }

@@ -76,7 +76,8 @@ impl Person<'_> {
     /// The ids of the agents that they find, in order.
     async fn finds(&self) -> Vec<String> {
         let page = self.get("/.well-known/agents").await.ok();
-        let mut ids: Vec<_> = crate::harness::each(&page["agents"], "artifactId").into_iter().map(String::from).collect();
+        let mut ids: Vec<_> =
+            crate::harness::each(&page["agents"], "artifactId").into_iter().map(String::from).collect();
         assert_eq!(page["count"], ids.len());
         ids.sort();
         ids

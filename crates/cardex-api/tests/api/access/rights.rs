@@ -26,7 +26,10 @@ async fn a_key_is_shown_once_and_refused_as_soon_as_it_is_revoked_or_expired() {
     let (admin, me) = (admin(&registry), format!("{V3}/users/me"));
     let ci = admin.with_role("ci", "developer").await;
     let as_bearer = Reply::to(registry.request(Method::GET, &me).bearer_auth(&ci.key)).await.ok();
-    assert_eq!(as_bearer, json!({"username": "ci", "displayName": "ci", "admin": false, "developer": true, "viewer": true}));
+    assert_eq!(
+        as_bearer,
+        json!({"username": "ci", "displayName": "ci", "admin": false, "developer": true, "viewer": true})
+    );
     let forged = Person { key: format!("{}{}", &ci.key[..21], "0".repeat(32)), ..ci };
     forged.get(&me).await.refused(401, "unknown");
 
@@ -179,7 +182,10 @@ async fn a_declaration_is_tried_whole_and_applying_it_again_changes_nothing() {
     let ann = admin.with_role("ann", "none").await;
     ann.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}, "z": {}}})).await.refused(403, "group 'z'");
     assert_eq!(ann.get(&format!("{V3}/groups/a/rules")).await.ok(), json!(["COMPATIBILITY"]));
-    admin.put(&format!("{V3}/admin/config/properties/apicurio.storage.read-only.enabled"), json!({"value": "true"})).await.expect(204);
+    admin
+        .put(&format!("{V3}/admin/config/properties/apicurio.storage.read-only.enabled"), json!({"value": "true"}))
+        .await
+        .expect(204);
     ann.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}}})).await.refused(409, "read-only");
     assert_eq!(items(ann.put("/api/v1/groups/a/grants", json!({})).await.ok()), "user:ann");
     assert_eq!(admin.get("/api/v1/groups/b/grants").await.ok()["users"], json!({"ann": "admin"}));

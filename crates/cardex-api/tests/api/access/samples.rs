@@ -37,7 +37,12 @@ pub struct Entry {
 
 /// The kind of entry that a route serves.
 pub fn kind_for(route: &RouteInfo) -> Kind {
-    let kinds = [("/v0", Kind::Server), ("/mcp-servers/", Kind::Server), ("/agent-skills/", Kind::Skill), ("/schemas/", Kind::Schema)];
+    let kinds = [
+        ("/v0", Kind::Server),
+        ("/mcp-servers/", Kind::Server),
+        ("/agent-skills/", Kind::Skill),
+        ("/schemas/", Kind::Schema),
+    ];
     kinds.into_iter().find(|(part, _)| route.path.contains(part)).map_or(Kind::Agent, |(_, kind)| kind)
 }
 
@@ -70,7 +75,8 @@ impl Entry {
 
     /// A reply about this entry, as it would read for `other`.
     pub fn renamed(&self, route: &RouteInfo, text: &str, other: &Self) -> String {
-        let by_number = [("{globalId}", &self.global_id, &other.global_id), ("{contentId}", &self.content_id, &other.content_id)];
+        let by_number =
+            [("{globalId}", &self.global_id, &other.global_id), ("{contentId}", &self.content_id, &other.content_id)];
         let mut text = text.replace(&self.id, &other.id).replace(&self.hash, &other.hash);
         for (_, ours, theirs) in by_number.into_iter().filter(|(name, ..)| route.path.contains(name)) {
             text = text.replace(&format!("id {ours}"), &format!("id {theirs}"));
@@ -119,6 +125,7 @@ impl Entry {
         let body = match route.path.rsplit(['/', ':']).next().unwrap_or_default() {
             "entries" | "compare" | "publish" => return vec![document],
             _ if route.path.contains("/search/") => return vec![document],
+            "a2a" => return self.messages(),
             "groups" => json!({"groupId": format!("{}-too", self.group)}),
             "artifacts" => json!({"artifactId": "another", "firstVersion": {"content": content}}),
             "versions" if route.path.contains("/branches/") => json!({"version": "1.0.0", "versions": ["1.0.0"]}),
@@ -135,7 +142,9 @@ impl Entry {
             "apply" => json!({"groups": {&self.group: {"grants": {"users": {"another": "reader"}}}}}),
             "roleMappings" | "{principalId}" => json!({"principalId": WORD, "role": "READ_ONLY"}),
             "search" => json!({"query": {"text": WORD}}),
-            "explore" => json!({"resultType": {"facets": [{"field": "type"}, {"field": "tags"}, {"field": "capabilities"}]}}),
+            "explore" => {
+                json!({"resultType": {"facets": [{"field": "type"}, {"field": "tags"}, {"field": "capabilities"}]}})
+            }
             "searchAgents" | "searchMcpServers" => json!({"searchString": WORD}),
             _ => json!({"description": "changed"}),
         };
@@ -147,11 +156,23 @@ impl Entry {
         let call = |tool: &Value| {
             let schema = &tool["inputSchema"];
             let names = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            let optional = ["query", "groupId", "artifactId"].into_iter().filter(|name| schema["properties"].get(name).is_some());
+            let optional =
+                ["query", "groupId", "artifactId"].into_iter().filter(|name| schema["properties"].get(name).is_some());
             let arguments: Value = names.chain(optional).map(|name| (name, self.parameter(name))).collect();
             json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool["name"], "arguments": arguments}})
         };
         tools["result"]["tools"].as_array().unwrap().iter().map(|tool| call(tool).to_string()).collect()
+    }
+
+    /// For the registry's own agent.
+    fn messages(&self) -> Vec<String> {
+        let entry = self.parameter("entry");
+        let send = |text: String| {
+            let message =
+                json!({"kind": "message", "messageId": "1", "role": "user", "parts": [{"kind": "text", "text": text}]});
+            json!({"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}}).to_string()
+        };
+        [format!("find agents for {WORD}"), format!("get {entry}"), format!("delete {entry}")].map(send).into()
     }
 
     fn content(&self, version: &str, secret: &str) -> String {
@@ -160,7 +181,10 @@ impl Entry {
             Kind::Agent => card(&format!("{id} {group} {secret}"), version, &[WORD, secret]).to_string(),
             Kind::Server => server(&format!("{group}/{id}"), version, &[WORD, secret]).to_string(),
             Kind::Skill => skill(id, group).replace("The skill", secret),
-            Kind::Schema => json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": format!("{id} {group} {secret}")}).to_string(),
+            Kind::Schema => {
+                json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": format!("{id} {group} {secret}")})
+                    .to_string()
+            }
         }
     }
 }

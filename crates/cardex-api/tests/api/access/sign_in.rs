@@ -74,7 +74,8 @@ async fn the_card_and_the_challenges_name_exactly_what_is_on() {
         let card = registry.get("/.well-known/agent-card.json").await.ok();
         assert_eq!(Vec::from_iter(card["securitySchemes"].as_object().unwrap().keys().cloned()).join(" "), schemes);
         let reply = registry.get(&format!("{V3}/groups")).await;
-        let named = reply.headers.get_all("www-authenticate").iter().filter_map(|value| value.to_str().ok()?.split(' ').next());
+        let named =
+            reply.headers.get_all("www-authenticate").iter().filter_map(|value| value.to_str().ok()?.split(' ').next());
         assert_eq!(Vec::from_iter(named).join(" "), challenges);
     }
 }
@@ -115,22 +116,28 @@ async fn a_cookie_signs_a_browser_in_but_changes_nothing_for_another_site() {
     let registry = Registry::with(json!({"auth": {"form": true, "users": users()}, "server": server})).await;
     let browser = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
     let (browser, url) = (browser.build().unwrap(), &registry.url);
-    let log_in = async |path: &str, form: [(&str, &str); 2]| Reply::to(browser.post(format!("{url}{path}")).form(&form)).await;
+    let log_in =
+        async |path: &str, form: [(&str, &str); 2]| Reply::to(browser.post(format!("{url}{path}")).form(&form)).await;
     assert!(!registry.get("/auth/login?return=/%22%3E%3Cscript%3E").await.text().contains("<script"));
     log_in("/auth/login", [("username", "ann"), ("password", "wrong")]).await.refused(401, "password is wrong");
-    let elsewhere = log_in("/j_security_check?return=@evil.example", [("j_username", "ann"), ("j_password", PASSWORD)]).await;
+    let elsewhere =
+        log_in("/j_security_check?return=@evil.example", [("j_username", "ann"), ("j_password", PASSWORD)]).await;
     assert_eq!((elsewhere.status, elsewhere.header("location")), (303, &*format!("{url}/")));
     let reply = log_in("/auth/login?return=/agents", [("username", "ann"), ("password", PASSWORD)]).await;
     assert_eq!(reply.header("location"), format!("{url}/agents"));
     let (cookie, attributes) = reply.header("set-cookie").split_once(';').unwrap();
     assert!(attributes.contains("HttpOnly; SameSite=Lax"));
 
-    let create = || registry.request(Method::POST, &format!("{V3}/groups")).header("cookie", cookie).json(&json!({"groupId": "a"}));
+    let create = || {
+        registry.request(Method::POST, &format!("{V3}/groups")).header("cookie", cookie).json(&json!({"groupId": "a"}))
+    };
     Reply::to(create()).await.refused(403, "own pages");
     Reply::to(create().header("origin", "https://portal.example")).await.refused(403, "own pages");
     Reply::to(create().header("origin", "https://evil.example")).await.refused(403, "another site");
     assert_eq!(Reply::to(create().header("origin", url)).await.ok()["owner"], "ann");
-    Reply::to(browser.post(format!("{url}/auth/logout")).header("cookie", cookie).header("origin", url)).await.expect(303);
+    Reply::to(browser.post(format!("{url}/auth/logout")).header("cookie", cookie).header("origin", url))
+        .await
+        .expect(303);
     Reply::to(create().header("origin", url)).await.expect(401);
 }
 
@@ -159,7 +166,8 @@ async fn listed_sites_may_use_the_api_with_a_token_of_their_own() {
     let registry = guarded(json!({"server": {"cors_origins": ["https://portal.example"]}})).await;
     let from = |method, origin| registry.request(method, &format!("{V3}/groups")).header("origin", origin);
     let asking = |origin| from(Method::OPTIONS, origin).header("access-control-request-method", "POST");
-    let preflight = Reply::to(asking("https://portal.example").header("access-control-request-headers", "x-api-key")).await;
+    let preflight =
+        Reply::to(asking("https://portal.example").header("access-control-request-headers", "x-api-key")).await;
     assert_eq!((preflight.status, preflight.header("access-control-allow-headers")), (204, "x-api-key"));
     let refusal = Reply::to(from(Method::GET, "https://portal.example")).await;
     assert_eq!((refusal.status, refusal.header("access-control-allow-origin")), (401, "https://portal.example"));

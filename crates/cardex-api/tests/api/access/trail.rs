@@ -32,7 +32,10 @@ async fn changes_and_refusals_are_found_by_caller_entry_action_and_time() {
     ann.publish("a/one", "2", "entitled").await.ok();
     Person { key: "cdx_wrong_secret".into(), ..ben }.get(&format!("{V3}/groups?token=secret")).await.expect(401);
 
-    assert_eq!(events(&admin, "entry=a/one").await, ["ann artifact.create a/one@1", "ben refused a/one", "ann version.create a/one@2"]);
+    assert_eq!(
+        events(&admin, "entry=a/one").await,
+        ["ann artifact.create a/one@1", "ben refused a/one", "ann version.create a/one@2"]
+    );
     assert_eq!(events(&admin, "caller=ben").await, ["ben refused a/one"]);
     assert_eq!(events(&admin, "action=artifact&entry=a").await.len(), 2);
     assert_eq!(events(&admin, &format!("since={middle}&action=refused")).await, [" refused "]);
