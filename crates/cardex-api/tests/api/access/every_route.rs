@@ -97,9 +97,14 @@ impl<'a> Walk<'a> {
         let changed = before.is_some_and(|before| before != reply.header("cardex-revision"));
         let (passes, sees, names_it) = (who.passes(route.access), who.sees(visibility), path != absent.fill(route));
         let is_refused = matches!(reply.status, 401 | 403);
+        // The sample agents hang up, so a 502 shows that one was called.
+        let is_call = route.path.starts_with("/gateway/") || route.path.contains("/tasks");
+        let may_call = sees && !matches!(who, Who::Anonymous | Who::Elsewhere);
+        let may_use = if is_call { may_call } else { sees };
 
         let mut faults = vec![
-            (reply.status >= 500 && reply.status != 501, "it failed"),
+            (reply.status >= 500 && reply.status != 501 && !(is_call && reply.status == 502), "it failed"),
+            (reply.status == 502 && names_it && !may_call, "an agent was called"),
             (!passes && reply.status != if who == Who::Anonymous { 401 } else { 403 }, "it was not refused"),
             (
                 reply.status == 401 && (who != Who::Anonymous || reply.header("www-authenticate").is_empty()),
@@ -107,7 +112,12 @@ impl<'a> Walk<'a> {
             ),
             (passes && who >= Who::Owner && is_refused, "it was refused"),
             (
-                passes && sees && names_it && route.method.is_safe() && route.access == Access::Visible && is_refused,
+                passes
+                    && may_use
+                    && names_it
+                    && route.method.is_safe()
+                    && route.access == Access::Visible
+                    && is_refused,
                 "a visible entry was refused",
             ),
             (route.access == Access::Open && reply.text().contains(MARKER), "an open route showed an entry"),

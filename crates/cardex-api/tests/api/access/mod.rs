@@ -6,6 +6,9 @@ mod samples;
 mod sign_in;
 mod trail;
 
+use std::net::TcpListener;
+use std::sync::LazyLock;
+
 use cardex_testkit::cards::card;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -25,6 +28,20 @@ struct Person<'a> {
 async fn guarded(mut settings: Value) -> Registry {
     settings["auth"]["admin_key"] = ADMIN_KEY.into();
     Registry::with(settings).await
+}
+
+/// Points a sample document at a socket of the tests' own that hangs up, since the gateway calls what is published.
+fn on_loopback(document: &Value) -> String {
+    static ADDRESS: LazyLock<String> = LazyLock::new(|| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        std::thread::spawn(move || listener.incoming().for_each(drop));
+        address
+    });
+    let text =
+        document.to_string().replace("https://agent.example", &ADDRESS).replace("https://server.example", &ADDRESS);
+    assert!(!text.contains("https://"), "{text}");
+    text
 }
 
 fn admin(registry: &Registry) -> Person<'_> {
@@ -70,7 +87,7 @@ impl Person<'_> {
     async fn publish(&self, entry: &str, version: &str, visibility: &str) -> Reply {
         let (group, id) = entry.split_once('/').unwrap();
         let path = format!("/api/v1/groups/{group}/entries?id={id}&label=apicurio.agent.visibility={visibility}");
-        self.post(&path, card(id, version, &[])).await
+        Reply::to(self.request(Method::POST, &path).body(on_loopback(&card(id, version, &[])))).await
     }
 
     /// The ids of the agents that they find, in order.

@@ -8,7 +8,7 @@ use cardex_testkit::skills::{server, skill};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::Person;
+use super::{Person, on_loopback};
 use crate::harness::{Reply, V3};
 
 /// It stands in the content and the metadata of every entry, and in no request that the walks send.
@@ -178,8 +178,8 @@ impl Entry {
     fn content(&self, version: &str, secret: &str) -> String {
         let (id, group) = (&self.id, &self.group);
         match self.kind {
-            Kind::Agent => card(&format!("{id} {group} {secret}"), version, &[WORD, secret]).to_string(),
-            Kind::Server => server(&format!("{group}/{id}"), version, &[WORD, secret]).to_string(),
+            Kind::Agent => on_loopback(&card(&format!("{id} {group} {secret}"), version, &[WORD, secret])),
+            Kind::Server => on_loopback(&server(&format!("{group}/{id}"), version, &[WORD, secret])),
             Kind::Skill => skill(id, group).replace("The skill", secret),
             Kind::Schema => {
                 json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": format!("{id} {group} {secret}")})
