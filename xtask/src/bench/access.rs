@@ -22,7 +22,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let settings = [
         ("CARDEX_AUTH_ADMIN_KEY", ADMIN_KEY),
         ("CARDEX_AUTH_OIDC_ENABLED", "true"),
-        ("CARDEX_AUTH_OIDC_URL", &provider.url),
+        ("CARDEX_AUTH_OIDC_URL", provider.url.as_str()),
         ("CARDEX_AUTH_OIDC_CLIENT_ID", "cardex"),
     ];
     let (open, guarded) = (Registry::start(bench, 0, &[])?, Registry::start(bench, 0, &settings)?);
@@ -42,8 +42,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         for (read, requests) in reads(count) {
             let [by_key, by_token] = [&keys, &tokens]
                 .map(|all| Vec::from_iter(requests.iter().zip(all).map(|(request, own)| signed(request, own))));
-            let [plain, key, token] =
-                bench.measure_in_turn([(open, &requests), (guarded, &by_key), (guarded, &by_token)], READERS)?;
+            let [plain, key, token] = bench
+                .measure_in_turn([(open, &requests[..]), (guarded, &by_key[..]), (guarded, &by_token[..])], READERS)?;
             let [key_share, token_share] = [key, token].map(|measure| 100.0 * measure.per_second / plain.per_second);
             let cpu = [plain, key, token].map(|measure| format!("{:.1}", measure.cpu_micros)).join(", ");
             println!("| {read} | {count} | {:.0} | {key_share:.0}% | {token_share:.0}% | {cpu} |", plain.per_second);
@@ -55,7 +55,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 /// One request for each owner.
 fn reads(count: usize) -> [(&'static str, Vec<Request>); 2] {
     let each = |path: &dyn Fn(usize) -> String| (0..OWNERS).map(|owner| Request::get(path(owner))).collect();
-    let by_id = |owner| {
+    let by_id = |owner: usize| {
         let number = count - OWNERS + owner;
         format!("/.well-known/agents/team-{owner}/{}", Card::numbered(number).id)
     };
