@@ -189,7 +189,7 @@ async fn walk_on(visibility: &str) {
     let routes = registry.app.routes().count();
     println!("{reached} of {routes} routes were reached in depth");
     // Samples that every route refuses as malformed would prove little.
-    assert!(reached >= 75, "the samples satisfy only {reached} of {routes} routes");
+    assert!(reached >= 150, "the samples satisfy only {reached} of {routes} routes");
 }
 
 #[tokio::test]

@@ -40,7 +40,9 @@ pub fn kind_for(route: &RouteInfo) -> Kind {
     let kinds = [
         ("/v0", Kind::Server),
         ("/mcp-servers/", Kind::Server),
+        ("/mcpServers", Kind::Server),
         ("/agent-skills/", Kind::Skill),
+        ("{location}/skills", Kind::Skill),
         ("/schemas/", Kind::Schema),
     ];
     kinds.into_iter().find(|(part, _)| route.path.contains(part)).map_or(Kind::Agent, |(_, kind)| kind)
@@ -66,7 +68,7 @@ impl Entry {
 
     pub fn absent(kind: Kind, group: &str) -> Self {
         let (global_id, content_id, hash) = ("987654321".into(), "987654321".into(), "ab".repeat(32));
-        Self { kind, group: group.into(), id: "absent".into(), global_id, content_id, hash }
+        Self { kind, group: group.into(), id: format!("{WORD}-is-absent"), global_id, content_id, hash }
     }
 
     pub fn path(&self) -> String {
