@@ -26,7 +26,7 @@ pub(super) fn routes(api: &mut Api) {
         .query::<String>("fallbackName", "A name to make the id from if the document has none.")
         .query::<String>("type", "By default it is told from the document.")
         .query::<String>("version", "By default the document's own, with `+2` and so on once that is taken.")
-        .query::<Vec<String>>("label", "A label for a new entry, as `KEY=VALUE`.")
+        .query::<Vec<String>>("label", "A label to set on the entry, as `KEY=VALUE`.")
         .query::<Vec<String>>("reference", REFERENCE_HELP)
         .query::<bool>("draft", "Stores it as a draft.")
         .query::<bool>("dryRun", "Runs every check, and stores nothing.")

@@ -24,6 +24,18 @@ async fn id_and_version_come_from_the_content() {
 }
 
 #[tokio::test]
+async fn a_label_is_set_on_an_entry_that_exists() {
+    let (registry, document) = (Registry::start().await, card("A", "1", &["a"]));
+    let private = "label=apicurio.agent.visibility=private";
+    for (query, outcome) in [("label=team=red", "created"), (private, "updated"), (private, "unchanged")] {
+        let published = registry.post(&format!("{ENTRIES}?{query}"), document.clone()).await.ok();
+        assert_eq!((&published["outcome"], &published["version"]), (&json!(outcome), &json!("1")));
+    }
+    let labels = json!({"team": "red", "apicurio.agent.visibility": "private"});
+    assert_eq!(registry.get(&format!("{V3}/groups/g/artifacts/a")).await.ok()["labels"], labels);
+}
+
+#[tokio::test]
 async fn a_clash_of_names_overwrites_nothing() {
     let registry = Registry::start().await;
     registry.publish("g/named", card("Other", "1", &["a"])).await;

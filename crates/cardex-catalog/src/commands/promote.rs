@@ -39,11 +39,13 @@ impl Catalog {
             within_group.filter_map(|reference| move_along(reader, reference, &group).err()).collect();
         let mut metadata = without_provenance(&source.version.metadata);
         metadata.labels.insert(SOURCE_LABEL.into(), source.name().to_string());
+        // An entry that is there already keeps its own labels.
+        let is_new = !reader.artifact(&group, &path.artifact).is_ok_and(|target| !target.scope.retired);
         let request = Publish {
             group,
             naming: Naming::Given(path.artifact.clone()),
             artifact_type: Some(artifact.artifact_type),
-            metadata: without_provenance(&artifact.metadata),
+            metadata: if is_new { without_provenance(&artifact.metadata) } else { Metadata::default() },
             version: Some(NewVersion { id: Some(source.version.id.clone()), metadata, ..NewVersion::of(upload) }),
             if_exists: IfExists::Update,
             dry_run,

@@ -116,7 +116,7 @@ pub struct Publish {
     pub artifact_type: Option<TypeName>,
     /// The media type to serve it with. By default it is told from the document.
     pub media_type: Option<String>,
-    /// Labels for a new entry.
+    /// Labels to set on the entry.
     pub labels: Option<BTreeMap<String, String>>,
     /// The stored documents that it refers to, each as `NAME=GROUP/ID@VERSION`.
     pub references: Option<Vec<String>>,

@@ -2,6 +2,7 @@
 
 mod access;
 mod check;
+mod docs;
 mod harness;
 mod mcp;
 mod publish;

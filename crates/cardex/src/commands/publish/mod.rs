@@ -53,7 +53,7 @@ pub struct Publish {
     /// The type, if the content does not tell
     #[arg(long = "type", value_name = "TYPE")]
     artifact_type: Option<ArtifactType>,
-    /// A label for new entries
+    /// A label to set on each entry
     #[arg(long, value_name = "KEY=VALUE")]
     label: Vec<String>,
     /// Stores drafts, which are not discovered
