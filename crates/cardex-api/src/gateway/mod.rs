@@ -1,6 +1,6 @@
 //! An A2A address for each registered agent, which relays through the call pipeline.
 
-use cardex_a2a::{Error, Operation, Protocol, Reply, Request};
+use cardex_a2a::{Protocol, Reply, Request};
 use cardex_catalog::{EntryName, Result};
 use cardex_runtime::calls::HOPS_HEADER;
 
@@ -29,11 +29,7 @@ async fn relay(call: &Call<'_>) -> Result<Response> {
 
 impl cardex_a2a::Handler for Relay<'_> {
     async fn handle(&self, request: Request, _: Protocol) -> cardex_a2a::Result<Reply> {
-        // The agent sees one client, so its list would show every caller's tasks.
-        if request.params.operation() == Operation::ListTasks {
-            return Err(Error::unsupported("an agent's tasks cannot be listed through the registry"));
-        }
         let hops = self.call.header(HOPS_HEADER).and_then(|hops| hops.parse().ok()).unwrap_or(0);
-        self.call.app.pipeline.call(self.call.reader(), &self.agent, request, hops).await
+        self.call.app.pipeline.call(self.call.catalog(), &self.call.caller, &self.agent, request, hops).await
     }
 }

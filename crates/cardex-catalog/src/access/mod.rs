@@ -5,6 +5,7 @@ mod declaration;
 mod grants;
 mod keys;
 mod mappings;
+mod seal_key;
 mod standing;
 mod visibility;
 
@@ -14,6 +15,7 @@ pub use grants::Grants;
 pub(crate) use grants::{TeamGrants, UserGrants};
 pub use keys::{ApiKey, KEY_PREFIX, NewKey};
 pub use mappings::RoleMapping;
+pub(crate) use seal_key::SealKey;
 pub(crate) use standing::Standing;
 pub use visibility::{VISIBILITY_LABEL, Visibility};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Number;
 use crate::Binding;
-use crate::access::{ApiKey, RoleMapping, TeamGrants, UserGrants};
+use crate::access::{ApiKey, RoleMapping, SealKey, TeamGrants, UserGrants};
 use crate::archive::Download;
 use crate::changes::Webhook;
 use crate::rules::Rules;
@@ -91,11 +91,12 @@ tables! {
     team_grants: TeamGrants,
     overrides: Overrides,
     downloads: Download,
+    seal_key: SealKey,
 }
 
 /// Every table goes into an export, but for those that hold credentials or that Apicurio's own entries cover.
 pub(crate) fn is_exported(table: &str) -> bool {
-    !["keys", "downloads", "counters", "global_rules"].contains(&table)
+    !["keys", "seal_key", "downloads", "counters", "global_rules"].contains(&table)
 }
 
 /// The last number or id of each kind that was given out.

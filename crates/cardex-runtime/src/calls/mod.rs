@@ -2,16 +2,18 @@
 
 mod egress;
 mod errors;
+mod seal;
 mod target;
 
 use std::time::Duration;
 
 use cardex_a2a::{Error, ErrorKind, Outcome, Params, Reply, Request, Result};
-use cardex_catalog::{Action, EntryName, Reader, Resource};
+use cardex_catalog::{Action, Caller, Catalog, EntryName, Resource};
 pub use egress::Egress;
 pub use errors::in_protocol;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName};
+use seal::Seal;
 pub use target::Target;
 
 use crate::outbound::Outbound;
@@ -31,16 +33,34 @@ impl Pipeline {
         Self { egress: Egress::new(outbound) }
     }
 
-    /// Calls a registered agent for the reader's caller. `hops` is the [`HOPS_HEADER`] of the request that led here.
-    pub async fn call(&self, reader: Reader<'_>, name: &EntryName, request: Request, hops: u32) -> Result<Reply> {
+    /// Calls a registered agent for a caller. `hops` is the [`HOPS_HEADER`] of the request that led here.
+    pub async fn call(
+        &self,
+        catalog: &Catalog,
+        caller: &Caller,
+        name: &EntryName,
+        mut request: Request,
+        hops: u32,
+    ) -> Result<Reply> {
+        let view = catalog.view();
+        let reader = view.reader(caller);
         let entry = Target::resolve(reader, name).map_err(in_protocol)?;
         reader.require(Action::Call, Resource::Artifact(&entry.scope)).map_err(in_protocol)?;
         if hops >= HOP_LIMIT {
             return Err(Error::unsupported(format!("the call to {name} has passed a registry {HOP_LIMIT} times")));
         }
+        // Without authentication all callers are one, and the agent's ids pass as they are.
+        let seal = match *caller == Caller::UNRESTRICTED {
+            true => None,
+            false => Some(Seal::new(&catalog.seal_key().await.map_err(in_protocol)?, &caller.name, name)),
+        };
+        seal.iter().try_for_each(|seal| seal.open(&mut request.params))?;
         let headers = HeaderMap::from_iter([(HOPS_HEADER, (hops + 1).into())]);
         let sent = async { self.send(Target::of(&entry.version.content.description)?, request, headers).await };
         let mut reply = sent.await.map_err(|error| errors::naming(name, error))?;
+        if let Some(seal) = seal {
+            reply.outcome = seal.close(reply.outcome);
+        }
         if let Outcome::Stream(events) = reply.outcome {
             let name = name.clone();
             reply.outcome = Outcome::Stream(events.map_err(move |error| errors::naming(&name, error)).boxed());
