@@ -37,7 +37,7 @@ class Provider:
         return str(self.http.post("/token", data=form).json()["access_token"])
 
     def mint(self, header: dict[str, str] | None = None, foreign: bool = False, **claims: object) -> str:
-        usual = {"iss": self.url, "aud": "cardex", "sub": "ann", "exp": int(time.time()) + 600}
+        usual = {"iss": self.url, "aud": "cardex", "sub": "author", "exp": int(time.time()) + 600}
         stated = {name: value for name, value in (usual | claims).items() if value is not None}
         return str(self.control(token={"header": header, "claims": stated, "foreign": foreign})["token"])
 
@@ -69,11 +69,11 @@ def test_tokens_give_names_and_roles(provider: Provider, start_cardex: Start) ->
     server = start_cardex(**provider.settings, **override)
     for token, expected in [
         (provider.issue(), "deploy developer"),
-        (provider.mint(), "ann none"),
-        (provider.mint(preferred_username="ben", groups=["sr-readonly"]), "ben viewer"),
-        (provider.mint(aud="account", azp="cardex", resource_access={"cardex": {"roles": ["sr-admin"]}}), "ann admin"),
-        (provider.mint(resource_access={"other": {"roles": ["sr-admin"]}}), "ann none"),
-        (provider.mint(None, False, **{"org-admin": True}), "ann admin"),
+        (provider.mint(), "author none"),
+        (provider.mint(preferred_username="builder", groups=["sr-readonly"]), "builder viewer"),
+        (provider.mint(aud="account", azp="cardex", resource_access={"cardex": {"roles": ["sr-admin"]}}), "author admin"),
+        (provider.mint(resource_access={"other": {"roles": ["sr-admin"]}}), "author none"),
+        (provider.mint(None, False, **{"org-admin": True}), "author admin"),
     ]:
         assert standing(me(server, token)) == expected
 
@@ -163,10 +163,10 @@ def test_a_browser_signs_in_by_the_code_flow(provider: Provider, start_cardex: S
     provider.control(redirects=[f"{server.url}/auth/oidc/callback"])
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
         page = browser.get(f"{server.url}/auth/login", params={"return": ME})
-        for form in [{"prompt": "login", "login": "ann", "password": "any"}, {"prompt": "consent"}]:
+        for form in [{"prompt": "login", "login": "author", "password": "any"}, {"prompt": "consent"}]:
             (action,) = re.findall(r'<form[^>]* action="([^"]+)"', page.text)
             page = browser.post(action, data=form)
-        assert (standing(page), page.json()["displayName"]) == ("ann developer", "A tester")
+        assert (standing(page), page.json()["displayName"]) == ("author developer", "A tester")
 
         callback = page.history[-1].url
         assert "did not start that sign-in" in server.http.get(callback).text

@@ -1,4 +1,4 @@
-// Apicurio's TypeScript SDK, which gzips what it sends, does what the features page's Java examples do.
+// Apicurio's TypeScript SDK, which gzips what it sends, registers and finds an agent.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";

@@ -57,7 +57,7 @@ fn fill_and_ask(url: &str) -> Result<Value> {
     let (entries, artifact) = ("/api/v1/groups/support/entries", format!("{GROUP}/artifacts/translator"));
     let rule = |kind, config| json!({"ruleType": kind, "config": config});
     // The webhook is for a group that stays empty, so nothing is ever sent.
-    let webhook = json!({"url": "https://hooks.example/cardex", "secret": "env:HOOK_SECRET", "groups": ["none"]});
+    let webhook = json!({"url": "http://127.0.0.1:9/cardex", "secret": "env:HOOK_SECRET", "groups": ["none"]});
     for (method, path, body) in [
         (Method::POST, "/apis/registry/v3/admin/rules".into(), rule("VALIDITY", "SYNTAX_ONLY")),
         (

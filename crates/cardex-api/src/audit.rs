@@ -28,7 +28,7 @@ const PATH_CHARACTERS: usize = 512;
 pub struct AuditSettings {
     /// Records every read of the catalog as well.
     pub reads: bool,
-    /// How long refusals and reads are kept.
+    /// How long refusals and reads are kept; 0 is for ever.
     pub keep_days: u32,
 }
 
@@ -114,6 +114,9 @@ pub(crate) async fn keep(app: Arc<App>) {
 }
 
 async fn prune(app: &App) -> Result<()> {
+    if app.settings.audit.keep_days == 0 {
+        return Ok(());
+    }
     let (store, before) = (app.catalog.store().clone(), now() - i64::from(app.settings.audit.keep_days) * 86_400_000);
     Ok(tokio::task::spawn_blocking(move || store.forget_requests(before)).await??)
 }

@@ -16,6 +16,7 @@ mod mcp_registry;
 pub mod native;
 mod operations;
 mod settings;
+mod skill_archives;
 mod skills_index;
 
 pub use agent::AgentSettings;

@@ -6,6 +6,9 @@ use serde_json::{Map, Value, json};
 
 use crate::http::{Call, Query};
 
+/// Each path of a mask copies its part of the body.
+const MASK_LIMIT: usize = 64;
+
 /// The member that holds a card or tools, whose keys are the publisher's own.
 const CONTENT: &str = "content";
 /// Up to here a float holds every whole number.
@@ -50,6 +53,9 @@ impl Fields {
 
     fn masked(&self, mask: &str) -> Result<Vec<Vec<String>>> {
         let mut paths: Vec<_> = mask.split(',').map(|path| split(path.trim())).collect();
+        if paths.len() > MASK_LIMIT {
+            return Err(Error::bad_request(format!("updateMask has more paths than the limit of {MASK_LIMIT}")));
+        }
         paths.retain(|path| !self.output.contains(&path[0].as_str()));
         for path in &paths {
             let known = path.iter().position(|name| name == CONTENT).map_or(&path[..], |at| &path[..=at]).join(".");

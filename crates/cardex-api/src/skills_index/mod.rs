@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::http::{Call, Detached, Response, Routes, reply};
 use crate::listings;
+use crate::skill_archives::{refuse_blocked, scanning};
 
 const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const INDEX: &str = "/.well-known/agent-skills/index.json";
@@ -50,8 +51,15 @@ async fn index(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn write_index(call: Detached, group: Option<GroupId>) -> Result<Response> {
-    let entries = call.reader().discover(&skills_of(group), &Paging::ALL).items;
-    // Names are flat. The oldest skill keeps its own, so that nobody replaces it by publishing another.
+    let reader = call.reader();
+    let mut entries = reader.discover(&skills_of(group), &Paging::ALL).items;
+    // Names are flat. The skill that had one first keeps it, so that nobody replaces it by publishing or renaming another.
+    entries.sort_by_cached_key(|entry| {
+        let name = entry.description().map(|latest| &latest.name);
+        let versions = reader.versions_of(entry, &Paging::ALL).items.into_iter().map(|entry| &entry.version);
+        let mut released = versions.filter(|version| version.state != State::Draft);
+        released.find(|version| Some(&version.content.description.name) == name).map(|version| version.number)
+    });
     let mut names = HashSet::with_capacity(entries.len());
     let listed = entries.into_iter().filter_map(|entry| listed(entry, &call.base_url));
     reply::json(&Index { schema: SCHEMA, skills: listed.filter(|skill| names.insert(skill.name.clone())).collect() })
@@ -67,6 +75,8 @@ async fn archive(call: &Call<'_>) -> Result<Response> {
             format_args!("skill to install in {}: it is a draft", entry.name()),
         ));
     }
+    let level = scanning(call.reader(), call.reader().artifact(&path.group, &path.artifact)?);
+    refuse_blocked(call.app, level, entry).await?;
     let mut response = reply::content(call, entry).await?;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(skill::MEDIA_TYPE));
     Ok(response)

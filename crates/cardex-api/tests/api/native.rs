@@ -36,6 +36,13 @@ async fn a_label_is_set_on_an_entry_that_exists() {
 }
 
 #[tokio::test]
+async fn publishing_over_a_draft_does_not_pass_for_releasing_it() {
+    let (registry, document) = (Registry::start().await, card("A", "1", &["a"]));
+    registry.post(&format!("{ENTRIES}?version=1&draft=true"), document.clone()).await.ok();
+    registry.post(&format!("{ENTRIES}?version=1"), document).await.refused(409, "enable that to release it");
+}
+
+#[tokio::test]
 async fn a_clash_of_names_overwrites_nothing() {
     let registry = Registry::start().await;
     registry.publish("g/named", card("Other", "1", &["a"])).await;

@@ -56,6 +56,19 @@ async fn a_finding_refuses_a_skill_until_a_rule_lifts_that() {
     registry.post(&format!("{V3}/groups/a/rules"), json!({"ruleType": "SCANNING", "config": "WARN"})).await.expect(204);
     assert_eq!(each(&publish(&registry, "a", "", leaky.clone()).await.ok()["warnings"], "path"), ["SKILL.md"]);
     publish(&registry, "b", "", leaky).await.refused(400, "SCANNING");
+
+    registry.delete(&format!("{V3}/groups/a/rules")).await.expect(204);
+    registry.get("/.well-known/agent-skills/a/pdf/2/skill.zip").await.refused(400, "a GitHub token");
+}
+
+#[tokio::test]
+async fn an_older_skill_takes_no_name_by_being_renamed() {
+    let registry = Registry::start().await;
+    for (group, name) in [("older", "notes"), ("holder", "pdf"), ("older", "pdf")] {
+        publish(&registry, group, "id=skill", skill(name, group)).await.ok();
+    }
+    let skills = registry.get(INDEX).await.ok()["skills"].take();
+    assert!(matches!(each(&skills, "url")[..], [url] if url.contains("/holder/")), "{skills}");
 }
 
 #[tokio::test]

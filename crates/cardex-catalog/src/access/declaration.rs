@@ -37,7 +37,7 @@ pub struct DeclaredGroup {
 pub struct Difference {
     /// None for the registry as a whole.
     pub group: Option<String>,
-    /// `group`, or such as `rule:VALIDITY`, `user:alice` or `team:ops`.
+    /// `group`, or such as `rule:VALIDITY`, `user:release-bot` or `team:ops`.
     pub item: String,
     pub old: Option<String>,
     pub new: Option<String>,

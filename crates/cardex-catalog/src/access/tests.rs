@@ -13,7 +13,7 @@ use crate::records::Metadata;
 use crate::{Settings, View};
 
 const GROUPS: [&str; 4] = ["default", "a", "b", "c"];
-const NAMES: [&str; 4] = ["ann", "ben", "cy", "di"];
+const NAMES: [&str; 4] = ["author", "builder", "cy", "di"];
 const ROLES: [Option<Role>; 5] = [None, None, Some(Role::Reader), Some(Role::Developer), Some(Role::Admin)];
 
 struct World {
@@ -65,7 +65,7 @@ impl World {
     }
 
     fn add_artifact(&mut self, number: u32) {
-        let (group, owner) = (self.pick(&GROUPS).parse().unwrap(), self.pick(&["", "ann", "ben", "cy"]));
+        let (group, owner) = (self.pick(&GROUPS).parse().unwrap(), self.pick(&["", "author", "builder", "cy"]));
         let label = self.pick(&[None, Some("public"), Some("entitled"), Some("private"), Some("a typo")]);
         self.change(owner, |change| {
             let mut artifact = change.new_artifact(group, number.to_string().parse().unwrap(), ArtifactType::AgentCard);

@@ -134,6 +134,8 @@ impl Records {
             }
             change.put_artifact(artifact);
         }
+        const DECIDE_ACCESS: [&str; 4] = ["overrides", "role_mappings", "user_grants", "team_grants"];
+        let is_in_use = view.groups.len() + view.artifacts.len() > 0;
         let mut existing: HashSet<_> =
             view.tables.exported().into_iter().map(|(table, key, _)| (table, key.to_owned())).collect();
         for mut row in self.rows {
@@ -142,6 +144,10 @@ impl Records {
                 Arc::make_mut(webhook).since = view.cursor();
             }
             let (table, key, _) = row.encode();
+            if is_in_use && DECIDE_ACCESS.contains(&table) {
+                self.summary.leave_out(format!("records of {table}, which would change who has access here"));
+                continue;
+            }
             match existing.insert((table, key)) {
                 true => change.edit(Edit::Table(row)),
                 false => self.summary.leave_out(format!("records of {table} that exist")),

@@ -40,12 +40,17 @@ impl Catalog {
         let mut metadata = without_provenance(&source.version.metadata);
         metadata.labels.insert(SOURCE_LABEL.into(), source.name().to_string());
         // An entry that is there already keeps its own labels.
-        let is_new = !reader.artifact(&group, &path.artifact).is_ok_and(|target| !target.scope.retired);
+        let target = reader.artifact(&group, &path.artifact).ok().filter(|target| !target.scope.retired);
+        let is_private = |scope: &crate::Scope| scope.visibility == crate::Visibility::Private;
+        if let Some(target) = target.filter(|target| is_private(&source.scope) && !is_private(&target.scope)) {
+            let message = format!("{} is private and {} is not; change one first", source.name(), target.scope.name());
+            return Err(Error::new(ErrorKind::Conflict, message));
+        }
         let request = Publish {
             group,
             naming: Naming::Given(path.artifact.clone()),
             artifact_type: Some(artifact.artifact_type),
-            metadata: if is_new { without_provenance(&artifact.metadata) } else { Metadata::default() },
+            metadata: if target.is_none() { without_provenance(&artifact.metadata) } else { Metadata::default() },
             version: Some(NewVersion { id: Some(source.version.id.clone()), metadata, ..NewVersion::of(upload) }),
             if_exists: IfExists::Update,
             dry_run,

@@ -11,7 +11,7 @@ fn the_trail_is_filtered_by_whole_names_and_forgotten_by_age() {
         let subjects = ["é/b@1", "é/b", "é/bc", "É/b", "%"];
         let records: Vec<_> = (1..)
             .zip(subjects)
-            .map(|(at, subject)| AuditRecord::request(at, "ann", "refused", subject.into(), String::new()))
+            .map(|(at, subject)| AuditRecord::request(at, "author", "refused", subject.into(), String::new()))
             .collect();
         (0..2).for_each(|_| store.record_requests(&records).unwrap());
         let times = |filter: AuditFilter| {
@@ -20,7 +20,12 @@ fn the_trail_is_filtered_by_whole_names_and_forgotten_by_age() {
         let about = |subject: &str| times(AuditFilter { subject: Some(subject.into()), ..AuditFilter::default() });
         assert_eq!([about("é/b"), about("é"), about("%")], [vec![2, 1], vec![3, 2, 1], vec![5]]);
         assert_eq!(
-            times(AuditFilter { since: Some(2), until: Some(4), actor: Some("ann".into()), ..AuditFilter::default() }),
+            times(AuditFilter {
+                since: Some(2),
+                until: Some(4),
+                actor: Some("author".into()),
+                ..AuditFilter::default()
+            }),
             [3, 2]
         );
         store.forget_requests(4).unwrap();
@@ -38,8 +43,8 @@ fn the_trail_is_filtered_by_whole_names_and_forgotten_by_age() {
 fn a_session_lasts_until_its_end_or_its_removal() {
     on_both_databases(|place| {
         let store = Store::open(&place.location).unwrap();
-        store.put_session(&[1; 32], "ann", 10, 0).unwrap();
-        assert_eq!([9, 10].map(|now| store.session(&[1; 32], now).unwrap()), [Some(("ann".into(), 10)), None]);
+        store.put_session(&[1; 32], "author", 10, 0).unwrap();
+        assert_eq!([9, 10].map(|now| store.session(&[1; 32], now).unwrap()), [Some(("author".into(), 10)), None]);
         store.remove_session(&[1; 32]).unwrap();
         assert_eq!(store.session(&[1; 32], 0).unwrap(), None);
     });

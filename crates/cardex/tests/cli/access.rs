@@ -47,8 +47,8 @@ fn a_team_gets_a_key_and_a_group_and_the_trail_shows_it() {
 
     desk.write("registry/again.yaml", "groups: {pay: {}}");
     run(&desk, ADMIN, "apply -f registry").refused("another file states the group 'pay'");
-    desk.write("typo.yaml", "groups: {pay: {grants: {users: {ann: writer}}}}");
-    run(&desk, ADMIN, "apply -f typo.yaml").refused("typo.yaml: groups.pay.grants.users.ann: unknown variant");
+    desk.write("typo.yaml", "groups: {pay: {grants: {users: {author: writer}}}}");
+    run(&desk, ADMIN, "apply -f typo.yaml").refused("typo.yaml: groups.pay.grants.users.author: unknown variant");
 }
 
 #[test]

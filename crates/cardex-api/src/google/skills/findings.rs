@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use cardex_catalog::records::Number;
-use cardex_catalog::{ArtifactEntry, Error, ErrorKind, Reader, Result, Thing, VersionEntry};
+use cardex_catalog::{ArtifactEntry, Error, Reader, Result, Thing, VersionEntry};
 use cardex_formats::skill::Finding;
 use serde_json::{Value, json};
 
-use super::{BLOCKING, UNSCANNED, archives, revisions, scanning};
-use crate::App;
+use super::revisions;
 use crate::google::names::Collection::Skills;
 use crate::google::names::{Parent, Place, uid};
 use crate::google::paging::{LIST_SIZES, Listing};
@@ -16,6 +15,7 @@ use crate::google::query::{Field, Index, Kind, Query};
 use crate::google::subjects;
 use crate::http::{Call, Response, reply};
 use crate::listings::Time;
+use crate::skill_archives::{self, UNSCANNED, scanning};
 
 /// A page ends after this many revisions have been looked into, even if it is short.
 const REVISIONS_PER_PAGE: usize = 500;
@@ -50,7 +50,7 @@ pub(crate) async fn list(call: &Call<'_>) -> Result<Response> {
     let mut found = Vec::new();
     let mut due = due.into_iter();
     for revision in due.by_ref().take(REVISIONS_PER_PAGE) {
-        let findings = archives::findings(call.app, revision).await?;
+        let findings = skill_archives::findings(call.app, revision).await?;
         let placed =
             findings.iter().enumerate().map(|(at, each)| (position(revision, at), resource(revision, at, each)));
         found.extend(placed.filter(|(position, finding)| *position >= start && filter.matches(finding)));
@@ -69,25 +69,13 @@ pub(crate) async fn get(call: &Call<'_>) -> Result<Response> {
     let entry = Skills.find(call.reader(), &Place::of(call)?, skill)?;
     let revision = scanned(call.reader(), entry).into_iter().find(|each| order.parse() == Ok(each.version.order));
     let (revision, place) = revision.zip(place.parse::<usize>().ok()).ok_or_else(missing)?;
-    let findings = archives::findings(call.app, revision).await?;
+    let findings = skill_archives::findings(call.app, revision).await?;
     reply::json(&resource(revision, place, findings.get(place).ok_or_else(missing)?))
 }
 
 pub(super) fn name(revision: &VersionEntry, place: usize) -> String {
     let (parent, skill) = (Parent::of(&revision.scope.group), Skills.segment(&revision.scope.id));
     format!("{parent}/findings/{skill}-{}-{place}", revision.version.order)
-}
-
-/// Holds back what was let in under a milder level.
-pub(super) async fn refuse_blocked(app: &App, level: &str, revision: &VersionEntry) -> Result<()> {
-    if level != BLOCKING {
-        return Ok(());
-    }
-    let findings = archives::findings(app, revision).await?;
-    let blocking: Vec<_> = findings.iter().filter(|finding| finding.blocks()).map(Finding::problem).collect();
-    let Some(first) = blocking.first() else { return Ok(()) };
-    let message = format!("the scan blocks revision '{}': {}", revision.version.id, first.message);
-    Err(Error::new(ErrorKind::RuleViolation, message).with_problems(blocking))
 }
 
 /// Oldest first, and none where scanning is off.

@@ -7,7 +7,6 @@ pub(super) mod revisions;
 use std::sync::Arc;
 
 use cardex_catalog::commands::{Revise, Stage};
-use cardex_catalog::rules::RuleType;
 use cardex_catalog::{ArtifactEntry, ArtifactId, Error, ErrorKind, Reader, Result, View};
 use cardex_formats::ArtifactType;
 use serde::Deserialize;
@@ -22,6 +21,7 @@ use super::places::publisher_name;
 use super::views::Resource;
 use crate::App;
 use crate::http::{Call, Response};
+use crate::skill_archives::{BLOCKING, LEVELS, refuse_blocked, scanning};
 
 /// Both are in the order of [`Stage::ALL`].
 pub(super) const STATES: [&str; 5] =
@@ -33,11 +33,8 @@ pub(super) const TARGET_STATES: [&str; 5] = [
     "TARGET_STATE_DEPRECATED",
     "TARGET_STATE_DECOMMISSIONED",
 ];
+/// In the order of [`LEVELS`].
 const POLICIES: [&str; 3] = ["DISABLED", "ENABLED_BLOCKING", "ENABLED_NONBLOCKING"];
-/// The levels of the SCANNING rule, in the order of the policies.
-const LEVELS: [&str; 3] = [UNSCANNED, BLOCKING, "WARN"];
-const UNSCANNED: &str = "NONE";
-const BLOCKING: &str = "BLOCK";
 const NAME_CHARACTERS: usize = 512;
 /// ADK drops a hit with a longer description.
 const ADK_DESCRIPTION_CHARACTERS: usize = 1024;
@@ -156,12 +153,6 @@ pub(super) fn description(entry: &ArtifactEntry) -> Option<&str> {
     })
 }
 
-/// The level of the SCANNING rule in force.
-fn scanning(reader: Reader, entry: &ArtifactEntry) -> &'static str {
-    let rules = reader.rules_in_force(entry);
-    LEVELS.into_iter().find(|level| rules.get(RuleType::Scanning) == Some(level)).unwrap_or(BLOCKING)
-}
-
 async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patch) -> Result<Revise> {
     let reader = view.reader(&writer.caller);
     let entry = target.find(reader)?;
@@ -179,7 +170,7 @@ async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patc
     let chosen = input::filled(&input.default_revision).map(|name| revisions::of_name(reader, entry, &name));
     let chosen = chosen.transpose()?.filter(|chosen| current.is_none_or(|current| !Arc::ptr_eq(current, chosen)));
     if let Some(coming) = chosen.or(current.filter(|_| stage.is_served() && !was.is_served())) {
-        findings::refuse_blocked(&writer.app, level.unwrap_or(scanning(reader, entry)), coming).await?;
+        refuse_blocked(&writer.app, level.unwrap_or(scanning(reader, entry)), coming).await?;
     }
     let default = chosen.map(|chosen| chosen.version.id.clone());
     Ok(Revise { name, description, scanning: level, stage: Some(stage), default, ..Revise::update(entry) })

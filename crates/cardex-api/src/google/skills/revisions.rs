@@ -16,7 +16,7 @@ use http::header::CONTENT_TYPE;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{STATES, UNSCANNED, archives, findings, scanning, wants_archive};
+use super::{STATES, archives, findings, wants_archive};
 use crate::App;
 use crate::google::input::{self, Fields};
 use crate::google::names::Collection::Skills;
@@ -25,6 +25,7 @@ use crate::google::operations::{Done, Target, Writer, operate};
 use crate::google::paging::{LIST_SIZES, Listing};
 use crate::http::{Call, Response, reply};
 use crate::listings::Time;
+use crate::skill_archives::{self, UNSCANNED, refuse_blocked, scanning};
 
 const FIELDS: Fields = Fields {
     writable: &[],
@@ -111,7 +112,7 @@ pub(crate) async fn archive(
             format!("the skill is in {}, and only an active or deprecated one is served", STATES[stage as usize]);
         return Err(Error::new(ErrorKind::Conflict, message));
     };
-    findings::refuse_blocked(call.app, scanning(call.reader(), entry), revision).await?;
+    refuse_blocked(call.app, scanning(call.reader(), entry), revision).await?;
     let mut response = reply::content(call, revision).await?;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(MEDIA_TYPE));
     Ok(response)
@@ -169,7 +170,7 @@ async fn resource(app: &App, level: &str, revision: &VersionEntry) -> Result<Val
     let scan = match level {
         UNSCANNED => json!({"scanState": "DISABLED"}),
         _ => {
-            let count = archives::findings(app, revision).await?.len();
+            let count = skill_archives::findings(app, revision).await?.len();
             let names: Vec<_> = (0..count).map(|place| findings::name(revision, place)).collect();
             json!({"scanState": "SUCCEEDED", "scanTime": Time(created_on), "findings": names})
         }

@@ -104,20 +104,21 @@ async fn a_team_owns_a_group_until_the_group_is_erased() {
         let request = registry.request(Method::POST, "/api/v1/groups/pay/entries?id=bank").json(&card(user, user, &[]));
         Reply::to(request.header("x-forwarded-user", user).header("x-forwarded-groups", teams)).await.status
     };
-    assert_eq!([publish("ann", "x, payments").await, publish("ben", "payments").await], [200, 200]);
-    assert_eq!([publish("payments", "sr-developer").await, publish("ann", "x").await], [403, 403]);
+    assert_eq!([publish("author", "x, payments").await, publish("builder", "payments").await], [200, 200]);
+    assert_eq!([publish("payments", "sr-developer").await, publish("author", "x").await], [403, 403]);
     admin.delete(&format!("{V3}/groups/pay")).await.expect(204);
-    assert_eq!(publish("ben", "payments").await, 403);
+    assert_eq!(publish("builder", "payments").await, 403);
 }
 
 #[tokio::test]
 async fn switches_change_who_reads_and_writes_at_run_time() {
     let registry = guarded(json!({})).await;
     let (admin, nobody) = (admin(&registry), anonymous(&registry));
-    let [ann, ben] = [admin.with_role("ann", "developer").await, admin.with_role("ben", "developer").await];
+    let [author, builder] =
+        [admin.with_role("author", "developer").await, admin.with_role("builder", "developer").await];
     let guest = admin.with_role("guest", "none").await;
-    ann.publish("a/one", "1", "entitled").await.ok();
-    ann.publish("a/secret", "1", "private").await.ok();
+    author.publish("a/one", "1", "entitled").await.ok();
+    author.publish("a/secret", "1", "private").await.ok();
 
     assert!(guest.finds().await.is_empty());
     switch(&admin, "authenticated-read-access.enabled", true).await;
@@ -126,12 +127,12 @@ async fn switches_change_who_reads_and_writes_at_run_time() {
     assert_eq!(nobody.finds().await, ["one"]);
     nobody.publish("a/one", "2", "public").await.expect(401);
 
-    ben.publish("a/one", "2", "entitled").await.expect(403);
+    builder.publish("a/one", "2", "entitled").await.expect(403);
     switch(&admin, "owner-only-authorization.limit-group-access", false).await;
-    ben.publish("a/one", "2", "entitled").await.ok();
+    builder.publish("a/one", "2", "entitled").await.ok();
     switch(&admin, "owner-only-authorization", true).await;
-    ben.publish("a/one", "3", "entitled").await.expect(403);
-    ann.publish("a/one", "3", "entitled").await.ok();
+    builder.publish("a/one", "3", "entitled").await.expect(403);
+    author.publish("a/one", "3", "entitled").await.ok();
     assert_eq!(nobody.get(&format!("{V3}/system/uiConfig")).await.ok()["auth"]["obacEnabled"], true);
 
     let property = format!("{V3}/admin/config/properties/apicurio.auth.anonymous-read-access.enabled");
@@ -149,44 +150,44 @@ async fn role_mappings_give_roles_only_where_they_are_the_source() {
     let registry = guarded(json!({"auth": {"proxy": {"enabled": true}, "roles": {"source": "application"}}})).await;
     let admin = admin(&registry);
     let roles = async || {
-        let request = registry.request(Method::GET, &format!("{V3}/users/me")).header("x-forwarded-user", "ann");
+        let request = registry.request(Method::GET, &format!("{V3}/users/me")).header("x-forwarded-user", "author");
         let me = Reply::to(request.header("x-forwarded-groups", "sr-admin")).await.ok();
         ["viewer", "developer", "admin"].into_iter().filter(|role| me[role] == true).count()
     };
     assert_eq!(roles().await, 0);
-    let mapping = json!({"principalId": "ann", "role": "READ_ONLY", "principalName": "Ann"});
+    let mapping = json!({"principalId": "author", "role": "READ_ONLY", "principalName": "Author"});
     admin.post(&mappings, mapping.clone()).await.expect(204);
     admin.post(&mappings, mapping.clone()).await.refused(409, "RoleMappingAlreadyExistsException");
     assert_eq!((admin.get(&mappings).await.ok(), roles().await), (json!({"roleMappings": [mapping], "count": 1}), 1));
-    admin.put(&format!("{mappings}/ann"), json!({"role": "DEVELOPER"})).await.expect(204);
+    admin.put(&format!("{mappings}/author"), json!({"role": "DEVELOPER"})).await.expect(204);
     assert_eq!(roles().await, 2);
-    admin.delete(&format!("{mappings}/ann")).await.expect(204);
+    admin.delete(&format!("{mappings}/author")).await.expect(204);
     assert_eq!(roles().await, 0);
-    admin.get(&format!("{mappings}/ann")).await.refused(404, "RoleMappingNotFoundException");
+    admin.get(&format!("{mappings}/author")).await.refused(404, "RoleMappingNotFoundException");
 }
 
 #[tokio::test]
 async fn a_declaration_is_tried_whole_and_applying_it_again_changes_nothing() {
     let registry = guarded(json!({})).await;
     let admin = admin(&registry);
-    let group = json!({"rules": {"compatibility": "backward"}, "grants": {"users": {"ann": "admin"}}});
+    let group = json!({"rules": {"compatibility": "backward"}, "grants": {"users": {"author": "admin"}}});
     let declared = json!({"rules": {"validity": "FULL"}, "groups": {"a": group, "b": group}});
     let items = |applied: Value| each(&applied["changes"], "item").join(" ");
-    let expected = "rule:VALIDITY group rule:COMPATIBILITY user:ann group rule:COMPATIBILITY user:ann";
+    let expected = "rule:VALIDITY group rule:COMPATIBILITY user:author group rule:COMPATIBILITY user:author";
     assert_eq!(items(admin.post("/api/v1/apply?dryRun=true", declared.clone()).await.ok()), expected);
     admin.get(&format!("{V3}/groups/a")).await.expect(404);
     assert_eq!(items(admin.post("/api/v1/apply", declared.clone()).await.ok()), expected);
     assert_eq!(items(admin.post("/api/v1/apply", declared).await.ok()), "");
     assert_eq!(admin.get(&format!("{V3}/groups/b/rules/COMPATIBILITY")).await.ok()["config"], "BACKWARD");
 
-    let ann = admin.with_role("ann", "none").await;
-    ann.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}, "z": {}}})).await.refused(403, "group 'z'");
-    assert_eq!(ann.get(&format!("{V3}/groups/a/rules")).await.ok(), json!(["COMPATIBILITY"]));
+    let author = admin.with_role("author", "none").await;
+    author.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}, "z": {}}})).await.refused(403, "group 'z'");
+    assert_eq!(author.get(&format!("{V3}/groups/a/rules")).await.ok(), json!(["COMPATIBILITY"]));
     admin
         .put(&format!("{V3}/admin/config/properties/apicurio.storage.read-only.enabled"), json!({"value": "true"}))
         .await
         .expect(204);
-    ann.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}}})).await.refused(409, "read-only");
-    assert_eq!(items(ann.put("/api/v1/groups/a/grants", json!({})).await.ok()), "user:ann");
-    assert_eq!(admin.get("/api/v1/groups/b/grants").await.ok()["users"], json!({"ann": "admin"}));
+    author.post("/api/v1/apply", json!({"groups": {"a": {"rules": {}}}})).await.refused(409, "read-only");
+    assert_eq!(items(author.put("/api/v1/groups/a/grants", json!({})).await.ok()), "user:author");
+    assert_eq!(admin.get("/api/v1/groups/b/grants").await.ok()["users"], json!({"author": "admin"}));
 }

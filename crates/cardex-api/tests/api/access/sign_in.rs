@@ -15,7 +15,7 @@ const PASSWORD: &str = "pass:wörd";
 
 fn users() -> Value {
     static HASH: LazyLock<String> = LazyLock::new(|| cardex_api::hash_password(PASSWORD).unwrap());
-    json!({"ann": {"password": *HASH, "groups": ["sr-developer"]}})
+    json!({"author": {"password": *HASH, "groups": ["sr-developer"]}})
 }
 
 fn me(registry: &Registry) -> RequestBuilder {
@@ -53,7 +53,7 @@ async fn settings_that_would_let_nobody_or_everybody_in_are_refused() {
         (json!({"admin_key": " "}), "auth.admin_key"),
         (json!({"oidc": {"enabled": true, "url": "https://id.example"}}), "audiences"),
         (json!({"issuers": {"ci": {"url": "https://ci.example", "audiences": ["cardex"]}}}), "claims that say whose"),
-        (json!({"basic": true, "users": {"ann": {"password": "written out"}}}), "no Argon2 hash"),
+        (json!({"basic": true, "users": {"author": {"password": "written out"}}}), "no Argon2 hash"),
         (json!({"form": true}), "auth.users"),
     ] {
         let message = start(json!({"auth": auth})).await.1.err().unwrap().message;
@@ -85,29 +85,32 @@ async fn passwords_are_checked_and_guessing_is_slowed_for_that_address_only() {
     let limits = json!({"failed_sign_ins_per_minute": 4});
     let registry = guarded(json!({"auth": {"basic": true, "users": users(), "limits": limits}})).await;
     let from = |address: &str| me(&registry).header("x-forwarded-for", address);
-    Reply::to(from("192.0.2.1").basic_auth("ann", Some("wrong"))).await.refused(401, "name or the password");
+    Reply::to(from("192.0.2.1").basic_auth("author", Some("wrong"))).await.refused(401, "name or the password");
     Reply::to(from("192.0.2.1").basic_auth("nobody", Some(PASSWORD))).await.refused(401, "name or the password");
     Reply::to(from("192.0.2.1").header("authorization", "Basic !")).await.refused(401, "Base64");
     Reply::to(from("192.0.2.1").header("authorization", "Digest x")).await.refused(401, "no credential");
 
-    let slowed = Reply::to(from("198.51.100.7, 192.0.2.1").basic_auth("ann", Some(PASSWORD))).await;
+    let slowed = Reply::to(from("198.51.100.7, 192.0.2.1").basic_auth("author", Some(PASSWORD))).await;
     slowed.refused(429, "too many failed sign-ins");
     assert!((1..=15).contains(&slowed.header("retry-after").parse().unwrap()));
     Reply::to(from("192.0.2.1").bearer_auth(ADMIN_KEY)).await.ok();
-    let ann = Reply::to(from("192.0.2.2").basic_auth("ann", Some(PASSWORD))).await.ok();
-    assert_eq!((&ann["username"], &ann["developer"], &ann["admin"]), (&json!("ann"), &json!(true), &json!(false)));
+    let author = Reply::to(from("192.0.2.2").basic_auth("author", Some(PASSWORD))).await.ok();
+    assert_eq!(
+        (&author["username"], &author["developer"], &author["admin"]),
+        (&json!("author"), &json!(true), &json!(false))
+    );
 }
 
 #[tokio::test]
 async fn each_caller_has_a_rate_of_their_own() {
     let registry = guarded(json!({"auth": {"limits": {"requests_per_second": 1, "burst": 3}}})).await;
     let (admin, groups) = (admin(&registry), format!("{V3}/groups"));
-    let ann = admin.with_role("ann", "reader").await;
-    let replies = futures_util::future::join_all((0..30).map(|_| ann.get(&groups))).await;
+    let author = admin.with_role("author", "reader").await;
+    let replies = futures_util::future::join_all((0..30).map(|_| author.get(&groups))).await;
     assert!(replies.iter().filter(|reply| reply.status == 200).count() >= 3);
     assert_eq!(replies.iter().find(|reply| reply.status == 429).unwrap().header("retry-after"), "1");
     admin.get(&groups).await.ok();
-    ann.get("/health/ready").await.ok();
+    author.get("/health/ready").await.ok();
 }
 
 #[tokio::test]
@@ -119,11 +122,11 @@ async fn a_cookie_signs_a_browser_in_but_changes_nothing_for_another_site() {
     let log_in =
         async |path: &str, form: [(&str, &str); 2]| Reply::to(browser.post(format!("{url}{path}")).form(&form)).await;
     assert!(!registry.get("/auth/login?return=/%22%3E%3Cscript%3E").await.text().contains("<script"));
-    log_in("/auth/login", [("username", "ann"), ("password", "wrong")]).await.refused(401, "password is wrong");
+    log_in("/auth/login", [("username", "author"), ("password", "wrong")]).await.refused(401, "password is wrong");
     let elsewhere =
-        log_in("/j_security_check?return=@evil.example", [("j_username", "ann"), ("j_password", PASSWORD)]).await;
+        log_in("/j_security_check?return=@evil.example", [("j_username", "author"), ("j_password", PASSWORD)]).await;
     assert_eq!((elsewhere.status, elsewhere.header("location")), (303, &*format!("{url}/")));
-    let reply = log_in("/auth/login?return=/agents", [("username", "ann"), ("password", PASSWORD)]).await;
+    let reply = log_in("/auth/login?return=/agents", [("username", "author"), ("password", PASSWORD)]).await;
     assert_eq!(reply.header("location"), format!("{url}/agents"));
     let (cookie, attributes) = reply.header("set-cookie").split_once(';').unwrap();
     assert!(attributes.contains("HttpOnly; SameSite=Lax"));
@@ -134,7 +137,7 @@ async fn a_cookie_signs_a_browser_in_but_changes_nothing_for_another_site() {
     Reply::to(create()).await.refused(403, "own pages");
     Reply::to(create().header("origin", "https://portal.example")).await.refused(403, "own pages");
     Reply::to(create().header("origin", "https://evil.example")).await.refused(403, "another site");
-    assert_eq!(Reply::to(create().header("origin", url)).await.ok()["owner"], "ann");
+    assert_eq!(Reply::to(create().header("origin", url)).await.ok()["owner"], "author");
     Reply::to(browser.post(format!("{url}/auth/logout")).header("cookie", cookie).header("origin", url))
         .await
         .expect(303);
@@ -144,17 +147,17 @@ async fn a_cookie_signs_a_browser_in_but_changes_nothing_for_another_site() {
 #[tokio::test]
 async fn proxy_headers_count_only_from_a_listed_proxy() {
     let proxy = json!({"enabled": true});
-    let by_user = json!({"enabled": true, "by": "user", "user": "ann"});
+    let by_user = json!({"enabled": true, "by": "user", "user": "author"});
     for (settings, expected) in [
-        (json!({"auth": {"proxy": proxy}}), "ann viewer"),
+        (json!({"auth": {"proxy": proxy}}), "author viewer"),
         (json!({"auth": {"proxy": proxy}, "server": {"trusted_proxies": ["192.0.2.0/24"]}}), ""),
-        (json!({"auth": {"proxy": {"enabled": true, "trust_authorization": true}}}), "ann viewer developer"),
-        (json!({"auth": {"proxy": proxy, "roles": {"required": false}}}), "ann viewer developer"),
-        (json!({"auth": {"proxy": proxy, "roles": {"source": "header"}}}), "ann viewer developer admin"),
-        (json!({"auth": {"proxy": proxy, "admin_override": by_user}}), "ann viewer developer admin"),
+        (json!({"auth": {"proxy": {"enabled": true, "trust_authorization": true}}}), "author viewer developer"),
+        (json!({"auth": {"proxy": proxy, "roles": {"required": false}}}), "author viewer developer"),
+        (json!({"auth": {"proxy": proxy, "roles": {"source": "header"}}}), "author viewer developer admin"),
+        (json!({"auth": {"proxy": proxy, "admin_override": by_user}}), "author viewer developer admin"),
     ] {
         let registry = Registry::with(settings).await;
-        let request = me(&registry).header("x-forwarded-user", "ann").header("x-forwarded-groups", "x,sr-readonly");
+        let request = me(&registry).header("x-forwarded-user", "author").header("x-forwarded-groups", "x,sr-readonly");
         let me = Reply::to(request.header("x-registry-role", "sr-admin")).await.ok();
         let roles = ["viewer", "developer", "admin"].into_iter().filter(|role| me[role] == true);
         assert_eq!(Vec::from_iter(me["username"].as_str().into_iter().chain(roles)).join(" "), expected);

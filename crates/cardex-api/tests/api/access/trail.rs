@@ -22,21 +22,21 @@ async fn events(admin: &Person<'_>, filter: &str) -> Vec<String> {
 async fn changes_and_refusals_are_found_by_caller_entry_action_and_time() {
     let registry = guarded(json!({})).await;
     let admin = admin(&registry);
-    let [ann, ben] = [admin.with_role("ann", "developer").await, admin.with_role("ben", "reader").await];
-    ann.publish("a/one", "1", "entitled").await.ok();
-    ann.publish("a/one-more", "1", "entitled").await.ok();
-    ben.delete("/api/v1/groups/a/entries/one").await.expect(403);
-    ben.get(&format!("{V3}/groups/a")).await.ok();
+    let [author, builder] = [admin.with_role("author", "developer").await, admin.with_role("builder", "reader").await];
+    author.publish("a/one", "1", "entitled").await.ok();
+    author.publish("a/one-more", "1", "entitled").await.ok();
+    builder.delete("/api/v1/groups/a/entries/one").await.expect(403);
+    builder.get(&format!("{V3}/groups/a")).await.ok();
     tokio::time::sleep(std::time::Duration::from_millis(2)).await;
     let middle = jiff::Timestamp::now();
-    ann.publish("a/one", "2", "entitled").await.ok();
-    Person { key: "cdx_wrong_secret".into(), ..ben }.get(&format!("{V3}/groups?token=secret")).await.expect(401);
+    author.publish("a/one", "2", "entitled").await.ok();
+    Person { key: "cdx_wrong_secret".into(), ..builder }.get(&format!("{V3}/groups?token=secret")).await.expect(401);
 
     assert_eq!(
         events(&admin, "entry=a/one").await,
-        ["ann artifact.create a/one@1", "ben refused a/one", "ann version.create a/one@2"]
+        ["author artifact.create a/one@1", "builder refused a/one", "author version.create a/one@2"]
     );
-    assert_eq!(events(&admin, "caller=ben").await, ["ben refused a/one"]);
+    assert_eq!(events(&admin, "caller=builder").await, ["builder refused a/one"]);
     assert_eq!(events(&admin, "action=artifact&entry=a").await.len(), 2);
     assert_eq!(events(&admin, &format!("since={middle}&action=refused")).await, [" refused "]);
     assert_eq!(events(&admin, &format!("until={middle}")).await.len(), 5);

@@ -184,4 +184,6 @@ async fn a_promoted_version_keeps_its_visibility_and_refers_within_its_new_group
         json!({"cardex.promoted-from": "dev/person@3"})
     );
     promote("city", "to=dev").await.refused(400, "already");
+    registry.put(&format!("{V3}/groups/dev/artifacts/city"), json!({"labels": labels})).await.expect(204);
+    promote("city", "to=prod").await.refused(409, "dev/city@1 is private and prod/city is not");
 }

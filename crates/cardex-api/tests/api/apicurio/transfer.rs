@@ -261,3 +261,16 @@ async fn the_old_layout_makes_artifacts_of_its_versions() {
     );
     assert_eq!(registry.get(&format!("{V3}/ids/globalIds/9")).await.header("content-type"), "application/json");
 }
+
+#[tokio::test]
+async fn a_merge_changes_nobodys_access() {
+    let switch = format!("{V3}/admin/config/properties/apicurio.auth.anonymous-read-access.enabled");
+    let (source, empty, in_use) = (Registry::start().await, Registry::start().await, Registry::start().await);
+    source.put(&switch, json!({"value": "true"})).await.expect(204);
+    in_use.post(&format!("{V3}/groups"), json!({"groupId": "ours"})).await.ok();
+    let archive = source.export("").await.bytes;
+    for (target, value) in [(empty, "true"), (in_use, "false")] {
+        target.import(archive.clone(), "requireEmptyRegistry=false", false).await.expect(204);
+        assert_eq!(target.get(&switch).await.ok()["value"], value);
+    }
+}

@@ -76,13 +76,14 @@ impl Publish {
     }
 
     /// Reviving or relabelling takes what the request says of the artifact, so that a new `private` is not lost.
-    pub(in crate::commands) fn continue_artifact(&self, change: &Change, old: &Artifact) -> Result<Artifact> {
+    pub(in crate::commands) fn continue_artifact(&self, change: &mut Change, old: &Artifact) -> Result<Artifact> {
         let mut artifact = Artifact { retired: false, stamps: change.modified(&old.stamps), ..old.clone() };
         if old.retired || self.relabels(old) {
             let Metadata { name, description, labels } = self.metadata.clone();
             let labels = Some(old.metadata.labels.clone().into_iter().chain(labels).collect());
             let update = records::MetadataUpdate { name, description, labels };
             artifact.metadata = old.metadata.updated(update, &change.view.settings().limits)?;
+            change.pass_on_visibility(old, &artifact)?;
         }
         Ok(artifact)
     }

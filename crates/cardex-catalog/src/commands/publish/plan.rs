@@ -4,7 +4,7 @@ use cardex_formats::ArtifactType;
 
 use super::{IfExists, Naming, Publish};
 use crate::index::{IdSet, Term};
-use crate::records::Content;
+use crate::records::{Content, State};
 use crate::rules::{Basis, Reading};
 use crate::settings::within;
 use crate::*;
@@ -69,6 +69,10 @@ impl Publish {
         }
         let content = reading.map(|reading| &reading.content);
         let same = content.and_then(|content| self.find_same(reader.view, entry, content));
+        let releases = self.if_exists == IfExists::Update && self.version.as_ref().is_some_and(|new| !new.draft);
+        if let Some(draft) = same.filter(|same| releases && same.version.state == State::Draft) {
+            return Err(conflict(format!("has this as the draft {}; enable that to release it", draft.version.id)));
+        }
         if let (Naming::Derived { origin, .. }, Some(content), None) = (&self.naming, content, same) {
             let advice = "give that id to add a version to it all the same, or another id for a new entry";
             if entry.artifact.origin.as_ref() != Some(origin) {
