@@ -35,11 +35,14 @@ impl Index {
 
     /// The relevant ones of `among`, which is in order. Without `meaning`, the query's vector, only words count.
     pub fn rank(&self, query: &str, meaning: Option<&Vector>, among: &[Number]) -> Ranking {
-        let (by_words, sought) = self.words.score(query, among);
-        let closeness = meaning.map(|vector| self.vectors.closeness(vector, among, &by_words)).unwrap_or_default();
+        let (mut scores, sought) = self.words.score(query, among);
+        let closeness = meaning.map(|vector| self.vectors.closeness(vector, among, &scores)).unwrap_or_default();
         let near = |index: usize| closeness.get(index).copied().flatten();
-        let scores: Vec<_> = by_words.iter().enumerate().map(|(index, words)| fused(*words, near(index))).collect();
-        let least = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max) * LEAST_SHARE;
+        scores.iter_mut().zip(&closeness).for_each(|(score, near)| *score = fused(*score, *near));
+        scores.iter_mut().for_each(|score| *score = score.min(HIGHEST_SCORE));
+        // Scores are not negative, so their bits sort as they do, and the highest integer is found many at a time.
+        let best = scores.iter().map(|score| score.to_bits().cast_signed()).fold(0, i32::max);
+        let least = f32::from_bits(best.cast_unsigned()).max(f32::MIN_POSITIVE) * LEAST_SHARE;
 
         let (named, mut hits) = (self.words.named(query), Vec::new());
         for (index, (&number, score)) in among.iter().zip(scores).enumerate() {
@@ -55,10 +58,9 @@ impl Index {
 
 /// The mean of the cosine and the share of the words. Neither depends on the other hits, so scores can be compared.
 fn fused(words: f32, closeness: Option<Closeness>) -> f32 {
-    let score = match closeness {
+    match closeness {
         None => words,
         Some(near) if words == 0.0 && near.cosine < LEAST_COSINE => 0.0,
         Some(near) => words.midpoint(near.cosine.max(0.0)),
-    };
-    score.min(HIGHEST_SCORE)
+    }
 }

@@ -10,10 +10,12 @@ use super::cards::{self, Card, MODES};
 use super::load::{Measure, Request, Target, UNIQUE};
 use super::nginx::{Nginx, comparison_heading};
 use super::registry::{Registry, V3, publish_request};
-use super::{Bench, heading, load, median, process};
+use super::{Bench, heading, load, median, process, search};
 
 pub const USUAL: usize = 10_000;
 pub const LARGE: usize = 100_000;
+/// Other scenarios run without the search model.
+const DEFAULTS: &[(&str, &str)] = &[(search::SETTING, search::MODEL)];
 const WRITERS: u32 = 64;
 const QUERIES: usize = 500;
 const PAGE: usize = 20;
@@ -32,7 +34,7 @@ pub fn reads(bench: &Bench) -> Result<()> {
     let (cards, mut memory) = (numbered(LARGE), Vec::new());
     comparison_heading();
     for count in [USUAL, LARGE] {
-        let (cards, registry) = (&cards[..count], Registry::start(bench, count, &[])?);
+        let (cards, registry) = (&cards[..count], Registry::start(bench, count, DEFAULTS)?);
         let target = &registry.target;
         cards_by_id(bench, target, cards)?;
         pages(bench, &format!("A filtered page of 20, of {count}"), target, cards, &mixed_filters(&cards[..USUAL]))?;
@@ -46,7 +48,7 @@ pub fn reads(bench: &Bench) -> Result<()> {
 }
 
 pub fn publish(bench: &Bench) -> Result<()> {
-    let registry = Registry::start(bench, USUAL, &[])?;
+    let registry = Registry::start(bench, USUAL, DEFAULTS)?;
     let requests = new_cards();
     let bodies: Vec<_> = numbered(USUAL).iter().map(|card| card.json.to_string().into_bytes()).collect();
     let (nginx, files) = Nginx::serving(&bodies)?;
@@ -74,7 +76,7 @@ pub fn start(bench: &Bench) -> Result<()> {
     for count in [0, USUAL, LARGE] {
         let (mut seconds, mut memory) = (Vec::new(), Vec::new());
         for _ in 0..bench.runs {
-            let registry = Registry::start(bench, count, &[])?;
+            let registry = Registry::start(bench, count, DEFAULTS)?;
             ensure!(
                 registry.target.json(&Request::get("/.well-known/agents"))?["count"] == count,
                 "not all cards were loaded"

@@ -14,8 +14,8 @@ use super::load::{Measure, Request, Target};
 use super::registry::Registry;
 use super::{Bench, heading, process};
 
-const SETTING: &str = "CARDEX_SEARCH_MODEL";
-const MODEL: &str = "Xenova/all-MiniLM-L6-v2";
+pub const SETTING: &str = "CARDEX_SEARCH_MODEL";
+pub const MODEL: &str = "Xenova/all-MiniLM-L6-v2";
 const QUERIES: usize = 200;
 
 /// By words, and with vectors from a stand-in model, which gives every card its own in seconds.

@@ -14,7 +14,7 @@ use cardex_store::{Position, Store};
 pub use content::ContentMatches;
 pub(crate) use document::passages;
 pub use status::{ModelState, Status};
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 
 use crate::current::Current;
 use crate::index::Slots;
@@ -23,6 +23,9 @@ use crate::{ArtifactEntry, Error, Result, View};
 
 /// The rest of a query is ignored.
 const QUERY_BYTES: usize = 4096;
+/// Ranking up to this many entries by words is too short a job to hand to another thread.
+const INLINE_ENTRIES: usize = 20_000;
+const INLINE_QUERY_BYTES: usize = 128;
 
 pub struct SearchIndex {
     published: Arc<Current>,
@@ -31,6 +34,8 @@ pub struct SearchIndex {
     contents: Mutex<content::ContentWords>,
     model: OnceLock<Model>,
     model_state: Mutex<ModelState>,
+    /// Someone has searched, or asked how search stands.
+    asked: Notify,
     /// One for each core, so that a flood of queries waits in line and not in threads.
     turns: Arc<Semaphore>,
 }
@@ -58,8 +63,8 @@ struct Backlog {
 impl SearchIndex {
     pub(crate) fn new(published: Arc<Current>, store: Arc<Store>) -> Self {
         let turns = Arc::new(Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)));
-        let (entries, contents, model, model_state) = Default::default();
-        Self { published, store, entries, contents, model, model_state, turns }
+        let (entries, contents, model, model_state, asked) = Default::default();
+        Self { published, store, entries, contents, model, model_state, asked, turns }
     }
 
     /// Spares the next search the work of catching up, if anyone has searched yet. It blocks.
@@ -76,6 +81,17 @@ impl SearchIndex {
         among: Vec<Number>,
     ) -> Result<(cardex_search::Ranking, bool)> {
         let text = query_start(text);
+        self.asked.notify_one();
+        let view = self.published.view.load_full();
+        if self.model.get().is_none()
+            && view.artifacts.len() <= INLINE_ENTRIES
+            && text.len() <= INLINE_QUERY_BYTES
+            && let Some(entries) =
+                self.entries.try_read().ok().filter(|entries| entries.position == Some(view.position))
+        {
+            return Ok((entries.index.rank(&text, None, &among), false));
+        }
+        drop(view);
         self.in_turn(move |search| {
             let meaning = search.model.get().and_then(|model| {
                 model.embed_query(&text).inspect_err(|error| tracing::warn!(%error, "ranking by words alone")).ok()

@@ -13,7 +13,7 @@ pub enum ModelState {
     Off,
     /// It is being downloaded or loaded.
     Loading,
-    /// Its files are at hand, and it is loaded once there is an entry.
+    /// Its files are at hand, and it is loaded once it is needed.
     Standby,
     Ready,
     /// With the cause, which may name files and addresses of the operator's.
@@ -29,6 +29,15 @@ pub struct Status {
 }
 
 impl SearchIndex {
+    /// Ends once anyone has searched or asked for the status, in this process or, as stored vectors show, before it.
+    pub async fn until_used(&self) -> Result<()> {
+        let store = self.store.clone();
+        if tokio::task::spawn_blocking(move || store.entries_with_vectors()).await??.is_empty() {
+            self.asked.notified().await;
+        }
+        Ok(())
+    }
+
     pub fn set_model_state(&self, state: ModelState) {
         *self.model_state.lock().unwrap_or_else(PoisonError::into_inner) = state;
     }
@@ -36,6 +45,7 @@ impl SearchIndex {
 
 impl Catalog {
     pub async fn search_status(&self, reader: Reader<'_>) -> Result<Status> {
+        self.search_index().asked.notify_one();
         let visible = reader.discoverable(&Discovery::default());
         let status = move |search: &SearchIndex| {
             let model = search.model_state.lock().unwrap_or_else(PoisonError::into_inner).clone();

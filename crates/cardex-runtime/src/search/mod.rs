@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cardex_catalog::query::{Discovery, Paging};
 use cardex_catalog::search::ModelState;
-use cardex_catalog::{Catalog, Error, ErrorKind, Result};
+use cardex_catalog::{Caller, Catalog, Error, ErrorKind, Result};
 use cardex_search::Model;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
@@ -24,6 +25,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// More changes a second than a model can follow. The job stands back from such a burst, for up to `PATIENCE`.
 const BURST: f64 = 100.0;
 const PATIENCE: Duration = Duration::from_secs(30);
+const SMALL_CATALOG: usize = 2000;
 /// After a failure the wait starts at the first, and doubles up to the second.
 const RETRY: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(3600)];
 
@@ -90,13 +92,28 @@ impl Job {
 
     async fn try_model(&self) -> Result<()> {
         let folder = hub::folder(&self.settings, &self.outbound).await?;
-        if self.catalog.revision() == 0 {
-            self.set_state(ModelState::Standby);
-            drop(self.catalog.revisions().wait_for(|revision| *revision > 0).await);
-            self.set_state(ModelState::Loading);
-        }
+        self.set_state(ModelState::Standby);
+        self.until_needed().await?;
+        self.set_state(ModelState::Loading);
         let index = self.catalog.search_index().clone();
         spawn_blocking(move || index.use_model(Model::load(&folder).map_err(unavailable)?)).await?
+    }
+
+    /// A small catalog gets its vectors at once. A large one takes minutes of CPU or more, so it waits to be searched.
+    async fn until_needed(&self) -> Result<()> {
+        drop(self.catalog.revisions().wait_for(|revision| *revision > 0).await);
+        let is_small = async {
+            let start = (Instant::now(), self.catalog.revision());
+            sleep(PAUSE).await;
+            self.outwait_burst(start).await;
+            let none = Paging::newest_first(0, 0);
+            self.catalog.view().reader(&Caller::UNRESTRICTED).discover(&Discovery::default(), &none).count
+                <= SMALL_CATALOG
+        };
+        tokio::select! {
+            used = self.catalog.search_index().until_used() => used,
+            true = is_small => Ok(()),
+        }
     }
 
     /// A step is never abandoned, so that the store is free once this ends.

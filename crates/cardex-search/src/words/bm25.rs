@@ -36,6 +36,8 @@ struct Scorer<'a> {
     /// What the current word gives each document, and the slots where that is not zero.
     gains: Vec<f32>,
     gainers: Vec<u32>,
+    /// How many of `gainers` are in use. It has room for every slot, so that adding one takes no branch.
+    holders: usize,
 }
 
 impl Words {
@@ -45,16 +47,18 @@ impl Words {
         let (mut scores, mut sought) = (vec![0.0; self.slots as usize], Vec::new());
         for word in &words {
             let stems = scorer.gather(word, words.len() <= SHORT_QUERY, Some(word) == words.last());
-            let holders = scorer.gainers.len() as f32;
+            let gainers = &scorer.gainers[..std::mem::take(&mut scorer.holders)];
+            let (holders, gains) = (gainers.len() as f32, &mut scorer.gains[..]);
             let weight = ((scorer.candidates - holders + 0.5) / (holders + 0.5)).ln_1p();
-            for slot in scorer.gainers.drain(..) {
-                scores[slot as usize] += weight * std::mem::take(&mut scorer.gains[slot as usize]);
+            for &slot in gainers {
+                scores[slot as usize] += weight * std::mem::take(&mut gains[slot as usize]);
             }
             sought.push(Sought { stems, weight });
         }
         let total = sought.iter().map(|word| word.weight).sum::<f32>().max(f32::MIN_POSITIVE);
         sought.iter_mut().for_each(|word| word.weight /= total);
-        let share = |number: &Number| self.place(*number).map_or(0.0, |place| scores[place.slot as usize] / total);
+        scores.iter_mut().for_each(|score| *score /= total);
+        let share = |number: &Number| self.place(*number).map_or(0.0, |place| scores[place.slot as usize]);
         (among.iter().map(share).collect(), sought)
     }
 }
@@ -67,7 +71,8 @@ impl<'a> Scorer<'a> {
             total += u64::from(place.length);
         }
         let (candidates, gains) = (among.len() as f32, vec![0.0; lengths.len()]);
-        Self { words, lengths, candidates, mean_length: total as f32 / candidates, gains, gainers: Vec::new() }
+        let gainers = vec![0; lengths.len() + 1];
+        Self { words, lengths, candidates, mean_length: total as f32 / candidates, gains, gainers, holders: 0 }
     }
 
     /// Finds the holders of a word, and returns the stems that it stood for.
@@ -76,7 +81,7 @@ impl<'a> Scorer<'a> {
         let mut terms = Vec::from_iter(vocabulary.term(&stem));
         terms.iter().for_each(|term| self.gain(*term, 1.0));
 
-        let (unknown, letters, mut guesses) = (self.gainers.is_empty(), word.chars().count(), Vec::new());
+        let (unknown, letters, mut guesses) = (self.holders == 0, word.chars().count(), Vec::new());
         if may_guess && (unknown || is_last) && letters >= SHORTEST_PREFIX {
             guesses.extend(vocabulary.completions(word));
         }
@@ -96,17 +101,20 @@ impl<'a> Scorer<'a> {
 
     fn gain(&mut self, term: Term, weight: f32) {
         let per_word = K1 * B / self.mean_length;
+        let (lengths, gains, gainers) = (&self.lengths[..], &mut self.gains[..], &mut self.gainers[..]);
+        let mut holders = self.holders;
         for (slot, frequency) in self.words.postings[term as usize].iter() {
-            let length = self.lengths[slot as usize];
+            let length = lengths[slot as usize];
             if length == 0 {
                 continue;
             }
-            let (frequency, gain) = (f32::from(frequency), &mut self.gains[slot as usize]);
-            if *gain == 0.0 {
-                self.gainers.push(slot);
-            }
-            *gain = gain.max(weight * frequency / (frequency + K1 * (1.0 - B) + per_word * f32::from(length)));
+            let (frequency, gain) = (f32::from(frequency), &mut gains[slot as usize]);
+            gainers[holders] = slot;
+            holders += usize::from(gain.to_bits() == 0);
+            let given = weight * frequency / (frequency + K1 * (1.0 - B) + per_word * f32::from(length));
+            *gain = if given > *gain { given } else { *gain };
         }
+        self.holders = holders;
     }
 }
 

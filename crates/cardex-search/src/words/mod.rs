@@ -72,7 +72,8 @@ impl Words {
     /// Whether a document has this text as a name.
     pub(crate) fn named(&self, text: &str) -> impl Fn(Number) -> bool {
         let wanted = self.name_hash(text);
-        let slots: Vec<_> = self.names.iter().filter(|(hash, _)| Some(*hash) == wanted).map(|name| name.1).collect();
+        let holders = |wanted| self.names.iter().filter(|(hash, _)| *hash == wanted).map(|name| name.1).collect();
+        let slots: Vec<_> = wanted.map(holders).unwrap_or_default();
         move |number| !slots.is_empty() && self.place(number).is_some_and(|at| slots.binary_search(&at.slot).is_ok())
     }
 

@@ -31,14 +31,11 @@ impl Postings {
     pub fn iter(&self) -> impl Iterator<Item = (u32, u8)> {
         let (mut bytes, mut slot) = (self.bytes.iter().copied(), 0);
         std::iter::from_fn(move || {
-            let (mut value, mut shift) = (0, 0);
-            loop {
-                let byte = bytes.next()?;
+            let mut byte = bytes.next()?;
+            let (mut value, mut shift) = (u32::from(byte & 0x7f), 0);
+            while byte >= 0x80 {
+                (byte, shift) = (bytes.next()?, shift + 7);
                 value |= u32::from(byte & 0x7f) << shift;
-                shift += 7;
-                if byte < 0x80 {
-                    break;
-                }
             }
             slot += value >> 1;
             Some((slot, if value & 1 == 1 { bytes.next()? } else { 1 }))
