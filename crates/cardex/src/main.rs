@@ -1,5 +1,8 @@
 //! The `cardex` command.
 
+// Most doc comments here are help text, where brackets and angle brackets mean what they do in a shell.
+#![allow(rustdoc::broken_intra_doc_links, rustdoc::invalid_html_tags, rustdoc::bare_urls)]
+
 mod client;
 mod commands;
 mod documents;
