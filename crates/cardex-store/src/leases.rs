@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::connection::{Connection, Value};
 use crate::{Error, Result, Store};
 
-/// A holder can stall and lose its lease unawares, so what it writes goes through [`Store::fenced`].
+/// A holder can stall and lose its lease unawares, so what it writes goes through `Store::fenced`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lease {
     pub name: String,
