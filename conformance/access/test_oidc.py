@@ -71,7 +71,10 @@ def test_tokens_give_names_and_roles(provider: Provider, start_cardex: Start) ->
         (provider.issue(), "deploy developer"),
         (provider.mint(), "author none"),
         (provider.mint(preferred_username="builder", groups=["sr-readonly"]), "builder viewer"),
-        (provider.mint(aud="account", azp="cardex", resource_access={"cardex": {"roles": ["sr-admin"]}}), "author admin"),
+        (
+            provider.mint(aud="account", azp="cardex", resource_access={"cardex": {"roles": ["sr-admin"]}}),
+            "author admin",
+        ),
         (provider.mint(resource_access={"other": {"roles": ["sr-admin"]}}), "author none"),
         (provider.mint(None, False, **{"org-admin": True}), "author admin"),
     ]:

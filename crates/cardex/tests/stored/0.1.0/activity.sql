@@ -20,13 +20,56 @@ CREATE TABLE cardex_leases (
     holder BIGINT NOT NULL,
     expires_at BIGINT NOT NULL
 );
+CREATE TABLE cardex_tasks (
+    id TEXT NOT NULL PRIMARY KEY,
+    agent TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    context TEXT NOT NULL,
+    state TEXT NOT NULL,
+    status_at BIGINT NOT NULL,
+    -- The number of events. A write names the one that it expects, so of two writers only one wins.
+    length BIGINT NOT NULL,
+    -- While some process works on it, when that process counts as gone; otherwise 0.
+    held_until BIGINT NOT NULL,
+    memo TEXT NOT NULL,
+    push TEXT NOT NULL
+);
+CREATE INDEX cardex_tasks_by_owner ON cardex_tasks (agent, owner, status_at, id);
+CREATE INDEX cardex_tasks_by_context ON cardex_tasks (context);
+CREATE INDEX cardex_tasks_by_age ON cardex_tasks (status_at);
+CREATE INDEX cardex_tasks_held ON cardex_tasks (held_until) WHERE held_until > 0;
+CREATE TABLE cardex_task_events (
+    task TEXT NOT NULL,
+    place BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (task, place)
+);
+CREATE TABLE cardex_receipts (
+    id TEXT NOT NULL PRIMARY KEY,
+    principal TEXT NOT NULL,
+    place TEXT NOT NULL,
+    verb TEXT NOT NULL,
+    target TEXT NOT NULL,
+    started_at BIGINT NOT NULL,
+    ended_at BIGINT NOT NULL
+);
+CREATE INDEX cardex_receipts_by_place ON cardex_receipts (principal, place, id);
+CREATE INDEX cardex_receipts_by_age ON cardex_receipts (started_at);
 CREATE TABLE cardex_webhook_progress (
     key TEXT NOT NULL PRIMARY KEY,
     progress TEXT NOT NULL
 );
+CREATE TABLE cardex_vectors (
+    entry INTEGER PRIMARY KEY,
+    model TEXT NOT NULL,
+    vectors BLOB NOT NULL
+);
 INSERT INTO cardex_format VALUES ('access', 1);
 INSERT INTO cardex_format VALUES ('leases', 1);
+INSERT INTO cardex_format VALUES ('tasks', 1);
+INSERT INTO cardex_format VALUES ('receipts', 1);
 INSERT INTO cardex_format VALUES ('webhooks', 1);
-INSERT INTO cardex_leases VALUES ('retention', 1, -3972472775346834970, 1798886944432);
-INSERT INTO cardex_leases VALUES ('webhooks', 1, -4153385335199041113, 1798886944725);
-INSERT INTO cardex_webhook_progress VALUES ('ci 2-a59c469574608c45', '{"cursor":"13-88c22a51a41cce12","failures":0,"error":null,"refused_as_of":null}');
+INSERT INTO cardex_format VALUES ('vectors', 1);
+INSERT INTO cardex_leases VALUES ('retention', 1, -3166985771065411018, 1798888739381);
+INSERT INTO cardex_leases VALUES ('webhooks', 1, -3932454140607601657, 1798888739427);
+INSERT INTO cardex_webhook_progress VALUES ('ci 2-b40ccd349f3fef4f', '{"cursor":"13-a0f9138241ff6f62","failures":0,"error":null,"refused_as_of":null}');
