@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use crate::records::Number;
 
-const WIDTH: usize = 64;
+/// Copying a node touches the reference count of each thing in it, and a write copies many more leaves than branches.
+const LEAF: usize = 16;
+const BRANCH: usize = 64;
 
-type Node<T> = Arc<[Option<T>; WIDTH]>;
+type Node<T, const WIDTH: usize> = Arc<[Option<T>; WIDTH]>;
 
 #[derive(Clone)]
 pub(crate) struct Slots<T> {
-    root: Vec<Option<Node<Node<T>>>>,
+    root: Vec<Option<Node<Node<T, LEAF>, BRANCH>>>,
 }
 
 impl<T> Default for Slots<T> {
@@ -22,33 +24,33 @@ impl<T> Default for Slots<T> {
 impl<T: Clone> Slots<T> {
     pub fn get(&self, number: Number) -> Option<&T> {
         let index = number as usize;
-        self.root.get(index / WIDTH / WIDTH)?.as_ref()?[index / WIDTH % WIDTH].as_ref()?[index % WIDTH].as_ref()
+        self.root.get(index / LEAF / BRANCH)?.as_ref()?[index / LEAF % BRANCH].as_ref()?[index % LEAF].as_ref()
     }
 
     pub fn slot(&mut self, number: Number) -> &mut Option<T> {
         let index = number as usize;
-        let top = index / WIDTH / WIDTH;
+        let top = index / LEAF / BRANCH;
         if self.root.len() <= top {
             self.root.resize(top + 1, None);
         }
-        &mut own(&mut own(&mut self.root[top])[index / WIDTH % WIDTH])[index % WIDTH]
+        &mut own(&mut own(&mut self.root[top])[index / LEAF % BRANCH])[index % LEAF]
     }
 
     /// In order of number.
     pub fn iter(&self) -> impl Iterator<Item = (Number, &T)> {
-        let leaves = filled(&self.root, 0).flat_map(|(top, node)| filled(&**node, top * WIDTH));
-        leaves.flat_map(|(middle, leaf)| filled(&**leaf, middle * WIDTH)).map(|(index, item)| (index as Number, item))
+        let leaves = filled(&self.root, 0).flat_map(|(top, node)| filled(&**node, top * BRANCH));
+        leaves.flat_map(|(middle, leaf)| filled(&**leaf, middle * LEAF)).map(|(index, item)| (index as Number, item))
     }
 }
 
 impl<T> Slots<Arc<T>> {
     /// Each number whose item was added, replaced or removed, with the old and the new. What is shared is skipped.
     pub fn changes_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = (Number, Option<&'a T>, Option<&'a T>)> {
-        let below = |node: Option<&'a [_; WIDTH]>| node.map_or(&[][..], |node| node);
-        let items = |leaf: Option<&'a [_; WIDTH]>| leaf.map_or(&[][..], |leaf| leaf);
+        let below = |node: Option<&'a [_; BRANCH]>| node.map_or(&[][..], |node| node);
+        let items = |leaf: Option<&'a [_; LEAF]>| leaf.map_or(&[][..], |leaf| leaf);
         differing(&old.root, &self.root, 0)
-            .flat_map(move |(top, old, new)| differing(below(old), below(new), top * WIDTH))
-            .flat_map(move |(middle, old, new)| differing(items(old), items(new), middle * WIDTH))
+            .flat_map(move |(top, old, new)| differing(below(old), below(new), top * BRANCH))
+            .flat_map(move |(middle, old, new)| differing(items(old), items(new), middle * LEAF))
             .map(|(index, old, new)| (index as Number, old, new))
     }
 }
@@ -64,7 +66,7 @@ fn differing<'a, T>(
     })
 }
 
-fn own<T: Clone>(node: &mut Option<Node<T>>) -> &mut [Option<T>; WIDTH] {
+fn own<T: Clone, const WIDTH: usize>(node: &mut Option<Node<T, WIDTH>>) -> &mut [Option<T>; WIDTH] {
     Arc::make_mut(node.get_or_insert_with(|| Arc::new([const { None }; WIDTH])))
 }
 
