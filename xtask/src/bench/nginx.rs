@@ -22,7 +22,7 @@ impl Nginx {
         let temporary =
             ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;")).concat();
         let configuration = format!(
-            "daemon off; master_process off; pid nginx.pid; events {{ worker_connections 4096; }}
+            "daemon off; master_process off; user root; pid nginx.pid; events {{ worker_connections 4096; }}
             http {{
                 access_log off; keepalive_requests 100000000; default_type application/json; {temporary} {http}
                 server {{ listen 127.0.0.1:{port}; {server} }}
