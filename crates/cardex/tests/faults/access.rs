@@ -202,7 +202,8 @@ fn a_write_and_a_revocation_reach_the_other_replicas_within_250_ms() {
         writes.extend(delays(&|api| key.at(api).get(&format!("{AGENTS}?limit=1")).body["count"] == round));
         pause();
         key.revoke(&replicas[0]);
-        revocations.extend(delays(&|api| key.at(api).get(&format!("{AGENTS}?limit=1")).status == 401));
+        // So many refusals from one address soon become 429.
+        revocations.extend(delays(&|api| matches!(key.at(api).get(&format!("{AGENTS}?limit=1")).status, 401 | 429)));
     }
     for (what, delays) in [("write", writes), ("revocation", revocations)] {
         let (count, [median, high]) = (delays.len(), checks::changes_spread_in_time(delays).unwrap());
