@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use cardex_catalog::records::now;
 use cardex_catalog::{ArtifactId, EntryName, GroupId, Result};
+use cardex_runtime::retention::days_ago;
 use cardex_store::AuditRecord;
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
@@ -117,7 +118,7 @@ async fn prune(app: &App) -> Result<()> {
     if app.settings.audit.keep_days == 0 {
         return Ok(());
     }
-    let (store, before) = (app.catalog.store().clone(), now() - i64::from(app.settings.audit.keep_days) * 86_400_000);
+    let (store, before) = (app.catalog.store().clone(), days_ago(app.settings.audit.keep_days));
     Ok(tokio::task::spawn_blocking(move || store.forget_requests(before)).await??)
 }
 

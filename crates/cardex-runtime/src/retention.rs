@@ -74,6 +74,6 @@ async fn in_steps<F: Future<Output = Result<u64>>>(step: impl Fn() -> F) -> Resu
     Ok(total)
 }
 
-fn days_ago(days: u32) -> i64 {
+pub fn days_ago(days: u32) -> i64 {
     now() - i64::from(days) * 86_400_000
 }

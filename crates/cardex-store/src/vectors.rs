@@ -15,6 +15,11 @@ impl Store {
         })
     }
 
+    pub fn has_vectors(&self) -> Result<bool> {
+        let sql = "SELECT entry FROM cardex_vectors LIMIT 1";
+        Ok(self.activity.run(|connection| connection.query_one(sql, &[], |_| Ok(())))?.is_some())
+    }
+
     /// The entries that have vectors of any model.
     pub fn entries_with_vectors(&self) -> Result<Vec<u32>> {
         let sql = "SELECT entry FROM cardex_vectors";

@@ -27,7 +27,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn integer(&self, name: &str) -> Result<Option<i64>> {
-        self.text(name).map(|text| integer(name, text)).transpose()
+        self.text(name).map(|text| Self::integer_in(name, text)).transpose()
     }
 
     /// An offset or a limit, brought into range.
@@ -51,17 +51,13 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// Reads a whole number from elsewhere in the request, such as its path.
+    /// Reads a whole number from any part of the request, such as its path.
     pub fn integer_in(name: &str, text: &str) -> Result<i64> {
-        integer(name, text)
+        text.parse().map_err(|error: std::num::ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
+                Error::bad_request(format!("{name} is out of range; the limit is {}", i64::MAX))
+            }
+            _ => Error::bad_request(format!("{name} must be a whole number")),
+        })
     }
-}
-
-fn integer(name: &str, text: &str) -> Result<i64> {
-    text.parse().map_err(|error: std::num::ParseIntError| match error.kind() {
-        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-            Error::bad_request(format!("{name} is out of range; the limit is {}", i64::MAX))
-        }
-        _ => Error::bad_request(format!("{name} must be a whole number")),
-    })
 }

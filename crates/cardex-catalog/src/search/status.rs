@@ -32,7 +32,7 @@ impl SearchIndex {
     /// Ends once anyone has searched or asked for the status, in this process or, as stored vectors show, before it.
     pub async fn until_used(&self) -> Result<()> {
         let store = self.store.clone();
-        if tokio::task::spawn_blocking(move || store.entries_with_vectors()).await??.is_empty() {
+        if !tokio::task::spawn_blocking(move || store.has_vectors()).await?? {
             self.asked.notified().await;
         }
         Ok(())
