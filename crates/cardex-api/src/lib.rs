@@ -18,6 +18,7 @@ mod operations;
 mod settings;
 mod skill_archives;
 mod skills_index;
+mod ui;
 
 pub use agent::AgentSettings;
 pub use app::App;
@@ -41,5 +42,6 @@ fn routes(settings: &Settings) -> http::Routes {
     mcp::routes(&mut routes, settings);
     gateway::routes(&mut routes);
     native::routes(&mut routes);
+    ui::routes(&mut routes);
     routes
 }

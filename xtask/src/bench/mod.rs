@@ -16,6 +16,7 @@ mod process;
 mod registry;
 mod search;
 mod transfer;
+mod ui;
 
 use std::path::PathBuf;
 
@@ -38,6 +39,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("mcp", mcp::run),
     ("a2a", a2a::discovery),
     ("access", access::run),
+    ("ui", ui::run),
 ];
 
 /// Scenarios that install large programs or a model, and so run only when they are named.

@@ -8,6 +8,7 @@ mod cors;
 mod detached;
 mod dispatch;
 mod freshness;
+pub(crate) mod gzip;
 mod impatient;
 mod metrics;
 mod origin;

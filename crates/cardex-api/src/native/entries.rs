@@ -44,6 +44,11 @@ pub(super) fn routes(api: &mut Api) {
 }
 
 async fn publish(call: &Call<'_>) -> Result<Response> {
+    reply::json(&Published::by(call.catalog(), &call.caller, publication(call).await?).await?)
+}
+
+/// What the path, the query and the body ask to have published.
+pub(super) async fn publication(call: &Call<'_>) -> Result<Publish> {
     let query = call.query();
     let owned = |name| query.text(name).map(str::to_owned);
     let derived = || Naming::Derived { origin: "publish".into(), name: owned("name"), fallback: owned("fallbackName") };
@@ -54,7 +59,7 @@ async fn publish(call: &Call<'_>) -> Result<Response> {
         draft: query.flag("draft")?,
         ..NewVersion::of(upload(call, &query).await?)
     };
-    let request = Publish {
+    Ok(Publish {
         group: call.param("groupId")?,
         naming: query.parsed("id")?.map_or_else(derived, Naming::Given),
         artifact_type: query.parsed("type")?,
@@ -62,8 +67,7 @@ async fn publish(call: &Call<'_>) -> Result<Response> {
         version: Some(version),
         if_exists: IfExists::Update,
         dry_run: query.flag("dryRun")?,
-    };
-    reply::json(&Published::by(call.catalog(), &call.caller, request).await?)
+    })
 }
 
 async fn compare(call: &Call<'_>) -> Result<Response> {

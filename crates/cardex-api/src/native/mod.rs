@@ -4,6 +4,7 @@ pub mod access;
 pub mod audit;
 pub mod changes;
 pub mod entries;
+mod inspect;
 pub mod lifecycle;
 mod openapi;
 pub mod search;
@@ -36,6 +37,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     audit::routes(&mut api);
     changes::routes(&mut api);
     entries::routes(&mut api);
+    inspect::routes(&mut api);
     lifecycle::routes(&mut api);
     search::routes(&mut api);
     webhooks::routes(&mut api);

@@ -13,3 +13,4 @@ mod mcp_registry;
 mod native;
 mod search;
 mod skills_index;
+mod ui;

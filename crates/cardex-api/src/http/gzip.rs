@@ -1,0 +1,1 @@
+//! Compresses replies for the clients that take gzip.

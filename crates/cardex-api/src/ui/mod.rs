@@ -1,0 +1,3 @@
+//! The web UI.
+
+pub(crate) fn routes(_: &mut crate::http::Routes) {}
