@@ -8,6 +8,7 @@ mod artifact_type;
 mod asyncapi;
 mod avro;
 mod comparison;
+pub mod condition;
 mod description;
 mod distinct;
 mod document;

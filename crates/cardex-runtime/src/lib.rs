@@ -1,6 +1,7 @@
 //! What acts on the outside world. It knows the catalog, and no face.
 
 pub mod calls;
+pub mod governance;
 pub mod leases;
 pub mod outbound;
 pub mod receipts;
