@@ -20,7 +20,7 @@ pub struct App {
     pub outbound: Outbound,
     pub(crate) auth: Auth,
     pub(crate) audit: Recorder,
-    pub(crate) pipeline: Pipeline,
+    pub(crate) pipeline: Arc<Pipeline>,
     pub(crate) tasks: Tasks,
     /// Does the work of the registry's own agent.
     pub executor: Arc<dyn Executor>,
@@ -44,7 +44,7 @@ impl App {
             budgets: Budgets::new(&settings.overload),
             auth: Auth::new(&settings)?,
             audit: Recorder::default(),
-            pipeline: Pipeline::new(outbound.clone()),
+            pipeline: Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone()),
             tasks: Tasks::new(catalog.clone(), outbound.clone(), stop.clone()),
             executor: Arc::new(crate::agent::Skills(catalog.clone())),
             stop,

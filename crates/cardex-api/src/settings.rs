@@ -20,6 +20,7 @@ pub struct Settings {
     pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub search: cardex_runtime::search::SearchSettings,
     pub agent: AgentSettings,
+    pub gateway: cardex_runtime::calls::GatewaySettings,
     pub ard: crate::ArdSettings,
     pub apicurio: ApicurioSettings,
 }

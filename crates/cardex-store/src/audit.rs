@@ -33,11 +33,18 @@ pub struct AuditFilter {
 }
 
 impl AuditRecord {
-    /// Each process numbers from a random start, so that replicas need not agree on ids.
     pub fn request(at: i64, actor: &str, action: &str, subject: String, detail: String) -> Self {
+        Self { id: Self::id_at(at), at, actor: actor.into(), action: action.into(), subject, detail }
+    }
+
+    /// Each process numbers from a random start, so that replicas need not agree on ids.
+    pub(crate) fn id_at(at: i64) -> i64 {
         static NEXT: LazyLock<AtomicI64> = LazyLock::new(|| i64::from(rand::random::<u32>()).into());
-        let id = at << SERIAL_BITS | NEXT.fetch_add(1, Ordering::Relaxed) & ((1 << SERIAL_BITS) - 1);
-        Self { id, at, actor: actor.into(), action: action.into(), subject, detail }
+        Self::first_id_at(at) | NEXT.fetch_add(1, Ordering::Relaxed) & ((1 << SERIAL_BITS) - 1)
+    }
+
+    pub(crate) fn first_id_at(at: i64) -> i64 {
+        at.max(0).saturating_mul(1 << SERIAL_BITS)
     }
 }
 
@@ -71,7 +78,7 @@ impl Store {
     pub fn forget_requests(&self, before: i64) -> Result<()> {
         let sql = "DELETE FROM cardex_requests WHERE id < $1";
         self.activity
-            .run(|connection| connection.execute(sql, &[Value::Integer(before.max(0) << SERIAL_BITS)]).map(drop))
+            .run(|connection| connection.execute(sql, &[Value::Integer(AuditRecord::first_id_at(before))]).map(drop))
     }
 }
 

@@ -3,6 +3,7 @@
 //! It keeps opaque records, content by digest, and an ordered log of changes. Every call blocks.
 
 mod audit;
+mod calls;
 mod connection;
 mod contents;
 mod copy;
@@ -25,6 +26,7 @@ mod vectors;
 mod webhooks;
 
 pub use audit::{AuditFilter, AuditRecord};
+pub use calls::{CallCount, CallRow, CallRowFilter};
 pub use contents::CONTENTS_PER_CALL;
 pub use copy::Copied;
 pub use error::{Error, Result};

@@ -6,6 +6,7 @@ mod a2a;
 mod access;
 mod cards;
 mod catalog;
+mod gateway;
 mod google;
 mod load;
 mod mcp;
@@ -38,6 +39,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("import", transfer::import),
     ("mcp", mcp::run),
     ("a2a", a2a::discovery),
+    ("gateway", gateway::run),
     ("access", access::run),
     ("ui", ui::run),
 ];

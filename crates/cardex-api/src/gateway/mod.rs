@@ -2,7 +2,7 @@
 
 use cardex_a2a::{Protocol, Reply, Request};
 use cardex_catalog::{EntryName, Result};
-use cardex_runtime::calls::HOPS_HEADER;
+use cardex_runtime::calls::{CallContext, HOPS_HEADER};
 
 use crate::http::{Call, Response, Routes, a2a};
 
@@ -28,8 +28,9 @@ async fn relay(call: &Call<'_>) -> Result<Response> {
 }
 
 impl cardex_a2a::Handler for Relay<'_> {
-    async fn handle(&self, request: Request, _: Protocol) -> cardex_a2a::Result<Reply> {
+    async fn handle(&self, request: Request, protocol: Protocol) -> cardex_a2a::Result<Reply> {
         let hops = self.call.header(HOPS_HEADER).and_then(|hops| hops.parse().ok()).unwrap_or(0);
-        self.call.app.pipeline.call(self.call.catalog(), &self.call.caller, &self.agent, request, hops).await
+        let context = CallContext { hops, protocol, ..CallContext::new(self.call.caller.clone()) };
+        Ok(self.call.app.pipeline.call(&context, &self.agent, request).await?)
     }
 }

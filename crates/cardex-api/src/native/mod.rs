@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod audit;
+pub mod calls;
 pub mod changes;
 pub mod entries;
 mod inspect;
@@ -35,6 +36,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     let mut api = Api::new(routes.face(BASE, reply::problem));
     access::routes(&mut api);
     audit::routes(&mut api);
+    calls::routes(&mut api);
     changes::routes(&mut api);
     entries::routes(&mut api);
     inspect::routes(&mut api);

@@ -4,6 +4,7 @@ mod apply;
 mod audit;
 mod backup;
 mod call;
+mod calls;
 mod check;
 mod delete;
 mod diff;
@@ -65,6 +66,7 @@ commands! {
     Keys(keys::Keys),
     Apply(apply::Apply),
     Audit(audit::Audit),
+    Calls(calls::Calls),
     Watch(watch::Watch),
     Backup(backup::Backup),
     Copy(backup::Copy),

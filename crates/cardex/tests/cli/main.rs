@@ -1,6 +1,7 @@
 //! The `cardex` command, run as users run it.
 
 mod access;
+mod calls;
 mod check;
 mod docs;
 mod harness;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use cardex_a2a::{Endpoint, ErrorKind, Outcome, Params, Protocol};
 use cardex_catalog::EntryName;
 use cardex_formats::{ArtifactType, Description, Document};
-use cardex_runtime::calls::{Pipeline, Target};
+use cardex_runtime::calls::{Egress, Target};
 use cardex_runtime::outbound::{Outbound, OutboundSettings};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Url};
@@ -22,7 +22,7 @@ pub enum Address {
 }
 
 pub struct Agent {
-    pipeline: Pipeline,
+    egress: Egress,
     way: Way,
     headers: HeaderMap,
 }
@@ -54,12 +54,12 @@ impl Agent {
         if way.target()?.endpoint.url.parse().is_ok_and(|url: Url| url.origin() == to_registry.url().origin()) {
             headers.extend(to_registry.headers().clone());
         }
-        Ok(Self { pipeline: Pipeline::new(outbound), way, headers })
+        Ok(Self { egress: Egress::new(outbound), way, headers })
     }
 
     pub async fn send(&self, params: Params) -> Result<Outcome> {
         let target = self.way.target()?;
-        let error = match self.pipeline.send(target, params.into(), self.headers.clone()).await {
+        let error = match self.egress.ask(target, params.into(), self.headers.clone()).await {
             Ok(reply) => return Ok(reply.outcome),
             Err(error) => error,
         };

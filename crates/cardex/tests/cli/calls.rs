@@ -1,0 +1,1 @@
+//! `cardex call` on a skill, and `cardex calls`.
