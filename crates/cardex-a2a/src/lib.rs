@@ -16,6 +16,7 @@ mod request;
 mod server;
 
 pub use axum::body::Body;
+pub use binding::frames::server_sent_events;
 pub use client::{Endpoint, Transport, call, notification};
 pub use error::{Error, ErrorKind, Result};
 pub use model::*;

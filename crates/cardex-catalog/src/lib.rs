@@ -25,6 +25,7 @@ pub mod references;
 pub mod rules;
 pub mod search;
 mod settings;
+pub mod sources;
 mod validating;
 mod view;
 mod writer;

@@ -1,14 +1,17 @@
 //! What acts on the outside world. It knows the catalog, and no face.
 
 pub mod calls;
+pub mod finder;
 pub mod governance;
 pub mod leases;
+pub mod mcp_client;
 pub mod outbound;
 pub mod receipts;
 pub mod retention;
 pub mod search;
 pub mod secret;
 pub mod skills;
+pub mod sources;
 mod stop;
 pub mod tasks;
 pub mod webhooks;

@@ -34,6 +34,13 @@ pub(crate) struct Frames {
     is_error: bool,
 }
 
+/// The data of each event in a body, for other protocols that are framed this way.
+pub fn server_sent_events(body: Body) -> impl futures_util::Stream<Item = Result<Bytes>> + Send {
+    futures_util::stream::try_unfold(Frames::new(body, Framing::ServerSentEvents), |mut frames| async move {
+        Ok(frames.next().await?.map(|frame| (frame.bytes, frames)))
+    })
+}
+
 impl Frames {
     pub fn new(body: Body, framing: Framing) -> Self {
         let (buffer, data) = Default::default();

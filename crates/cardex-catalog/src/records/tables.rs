@@ -11,6 +11,7 @@ use crate::archive::Download;
 use crate::changes::Webhook;
 use crate::rules::Rules;
 use crate::settings::Overrides;
+use crate::sources::{ItemPointer, Source, SourceItem};
 
 pub(crate) type Table<T> = imbl::OrdMap<String, Arc<T>>;
 
@@ -85,6 +86,9 @@ tables! {
     bindings: Binding,
     global_rules: GlobalRules,
     webhooks: Webhook,
+    sources: Source,
+    source_items: SourceItem,
+    source_item_pointers: ItemPointer,
     keys: ApiKey,
     role_mappings: RoleMapping,
     user_grants: UserGrants,

@@ -22,6 +22,9 @@ pub enum Failure {
     TooLarge(usize),
     #[error("the reply has the status {0}")]
     Status(StatusCode),
+    /// A whole reply came, and is not what the protocol calls for.
+    #[error("{0}")]
+    Unexpected(String),
 }
 
 impl Failure {
