@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cardex_catalog::{Catalog, Result};
 use cardex_runtime::Stop;
 use cardex_runtime::calls::Pipeline;
+use cardex_runtime::health::Monitor;
 use cardex_runtime::outbound::Outbound;
 use cardex_runtime::tasks::{Executor, Tasks};
 use cardex_runtime::webhooks::Webhooks;
@@ -18,6 +19,7 @@ pub struct App {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) settings: Settings,
     pub outbound: Outbound,
+    pub health: Monitor,
     pub(crate) auth: Auth,
     pub(crate) audit: Recorder,
     pub(crate) pipeline: Arc<Pipeline>,
@@ -38,6 +40,7 @@ impl App {
             !(settings.server.listen.ip().is_loopback() || settings.server.open || settings.auth.is_on());
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
         let stop = Stop::default();
+        let health = Monitor::new(catalog.clone(), settings.health.clone());
         Ok(Self {
             routes: crate::routes(&settings),
             metrics: Metrics::new(),
@@ -47,6 +50,7 @@ impl App {
             pipeline: Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone()),
             tasks: Tasks::new(catalog.clone(), outbound.clone(), stop.clone()),
             executor: Arc::new(crate::agent::Skills(catalog.clone())),
+            health,
             stop,
             outbound,
             catalog,

@@ -18,6 +18,7 @@ pub struct Settings {
     pub auth: crate::AuthSettings,
     pub audit: crate::AuditSettings,
     pub outbound: cardex_runtime::outbound::OutboundSettings,
+    pub health: cardex_runtime::health::HealthSettings,
     pub search: cardex_runtime::search::SearchSettings,
     pub agent: AgentSettings,
     pub gateway: cardex_runtime::calls::GatewaySettings,

@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod finder;
 pub mod governance;
+pub mod health;
 pub mod leases;
 pub mod mcp_client;
 pub mod outbound;

@@ -23,6 +23,7 @@ pub(crate) const ACTIVITY: &[Schema] = &[
     // One schema for each feature.
     Schema { name: "access", steps: &[include_str!("../migrations/access/0001.sql")] },
     Schema { name: "calls", steps: &[include_str!("../migrations/calls/0001.sql")] },
+    Schema { name: "health", steps: &[include_str!("../migrations/health/0001.sql")] },
     Schema { name: "leases", steps: &[include_str!("../migrations/leases/0001.sql")] },
     Schema { name: "tasks", steps: &[include_str!("../migrations/tasks/0001.sql")] },
     Schema { name: "receipts", steps: &[include_str!("../migrations/receipts/0001.sql")] },

@@ -9,6 +9,7 @@ mod inspect;
 pub mod lifecycle;
 mod openapi;
 pub mod search;
+pub mod trust;
 mod webhooks;
 
 use schemars::JsonSchema;
@@ -42,6 +43,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     inspect::routes(&mut api);
     lifecycle::routes(&mut api);
     search::routes(&mut api);
+    trust::routes(&mut api);
     webhooks::routes(&mut api);
     api.finish();
 }

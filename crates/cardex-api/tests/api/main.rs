@@ -13,4 +13,5 @@ mod mcp_registry;
 mod native;
 mod search;
 mod skills_index;
+mod trust;
 mod ui;

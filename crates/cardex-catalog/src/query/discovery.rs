@@ -20,6 +20,10 @@ pub struct Discovery<'a> {
     pub with: Vec<(KeyKind, &'a str)>,
     /// Index keys that it lacks.
     pub without: Vec<(KeyKind, &'a str)>,
+    /// Known to be up, which includes asking for credentials, or known to be down. What nobody checks is neither.
+    pub healthy: Option<bool>,
+    /// Whether its latest version has the signature of a trusted signer.
+    pub signed: Option<bool>,
 }
 
 impl<'a> Discovery<'a> {
@@ -53,7 +57,16 @@ impl<'a> Reader<'a> {
         required.extend(&visible);
         required.extend(query.group.as_ref().map(|group| shelf.with(Term::Group(group))));
         required.extend(query.with.iter().map(with_key));
-        let found = IdSet::intersection(&mut required, &query.without.iter().map(with_key).collect::<Vec<_>>());
+        let mut excluded: Vec<_> = query.without.iter().map(with_key).collect();
+        let health = query.healthy.map(|up| self.view.health.load().known(up).clone());
+        required.extend(&health);
+        let signed = query.signed.map(|_| self.view.signed_artifacts());
+        if query.signed == Some(true) {
+            required.extend(&signed)
+        } else {
+            excluded.extend(&signed)
+        }
+        let found = IdSet::intersection(&mut required, &excluded);
 
         let Some(name) = query.name.map(str::trim).filter(|name| !name.is_empty()) else { return found };
         let name = name.to_lowercase();

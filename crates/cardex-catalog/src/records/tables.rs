@@ -12,6 +12,7 @@ use crate::changes::Webhook;
 use crate::rules::Rules;
 use crate::settings::Overrides;
 use crate::sources::{ItemPointer, Source, SourceItem};
+use crate::trust::{Requirements, Signer};
 
 pub(crate) type Table<T> = imbl::OrdMap<String, Arc<T>>;
 
@@ -85,6 +86,8 @@ tables! {
     counters: Counters,
     bindings: Binding,
     global_rules: GlobalRules,
+    requirements: Requirements,
+    signers: Signer,
     webhooks: Webhook,
     sources: Source,
     source_items: SourceItem,

@@ -6,11 +6,13 @@ mod summary;
 
 use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use cardex_store::Position;
 pub use entries::{ArtifactEntry, Scope, VersionEntry};
 pub use summary::Summary;
 
 use crate::access::Standing;
+use crate::health::HealthBoard;
 use crate::index::{Shelf, Term};
 use crate::records::{Counters, GlobalRules, Group, Number, Row, SINGLE_ROW, Tables};
 use crate::rules::Rules;
@@ -30,17 +32,19 @@ pub struct View {
     pub(crate) versions: Shelf<VersionEntry>,
     /// From an artifact, a branch and a place on it to the version there.
     branches: imbl::OrdMap<(Number, BranchId, u32), Number>,
+    /// The one part that moves: every view of a catalog shares it.
+    pub(crate) health: Arc<ArcSwap<HealthBoard>>,
 }
 
 impl View {
     pub(crate) fn empty(settings: Arc<Settings>) -> Self {
-        let (position, tables, groups, artifacts, versions, branches) = Default::default();
-        Self { position, configured: settings.clone(), settings, tables, groups, artifacts, versions, branches }
+        let (position, tables, groups, artifacts, versions, branches, health) = Default::default();
+        Self { position, configured: settings.clone(), settings, tables, groups, artifacts, versions, branches, health }
     }
 
     /// An empty view with the same settings, to load another history into.
     pub(crate) fn cleared(&self) -> Self {
-        Self::empty(self.configured.clone())
+        Self { health: self.health.clone(), ..Self::empty(self.configured.clone()) }
     }
 
     pub fn reader<'a>(&'a self, caller: &'a Caller) -> Reader<'a> {

@@ -11,3 +11,4 @@ mod references;
 mod search;
 mod serve;
 mod skills;
+mod trust;

@@ -1,0 +1,1 @@
+//! Health, signatures and approval.

@@ -1,0 +1,1 @@
+//! `cardex health`, `sign`, `verify`, `trust` and `review`.
