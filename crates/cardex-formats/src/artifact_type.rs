@@ -39,6 +39,7 @@ artifact_types! {
     Protobuf = "PROTOBUF" => protobuf::Protobuf,
     OpenApi = "OPENAPI" => openapi::OpenApi,
     AsyncApi = "ASYNCAPI" => asyncapi::AsyncApi,
+    Workflow = "WORKFLOW" => workflow::WorkflowFormat,
     McpServer = "MCP_SERVER" => mcp_server::McpServer,
     Endpoint = "ENDPOINT" => endpoint::Endpoint,
     McpTool = "MCP_TOOL" => mcp_tool::McpTool,

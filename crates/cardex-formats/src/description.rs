@@ -54,7 +54,7 @@ pub struct Interface {
 }
 
 /// The target of `urn:apicurio:<group>/<artifact>[@<version>]`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Link {
     pub group: CompactString,
     pub artifact: CompactString,

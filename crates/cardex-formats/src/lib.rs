@@ -31,6 +31,7 @@ pub mod skill;
 mod stored;
 pub mod syntax;
 mod thrift;
+pub mod workflow;
 mod wsdl;
 mod xml;
 mod xsd;

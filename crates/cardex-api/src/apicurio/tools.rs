@@ -69,8 +69,12 @@ async fn compatible(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn schema(call: &Call<'_>) -> Result<Response> {
-    let missing =
-        || Error::not_found(Thing::Other, "such schema; there are prompt-template, model-schema and mcp-tool, at v1");
+    let missing = || {
+        Error::not_found(
+            Thing::Other,
+            "such schema; there are prompt-template, model-schema, mcp-tool and workflow, at v1",
+        )
+    };
     let schema = published_schema(&call.text_param("schemaType")?, &call.text_param("version")?).ok_or_else(missing)?;
     let mut response = reply::cacheable(call, "public, max-age=86400", schema.into());
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/schema+json"));

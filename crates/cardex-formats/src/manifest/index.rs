@@ -39,7 +39,7 @@ fn gather_targets<'a>(value: &'a Value, targets: &mut Vec<&'a str>) {
     }
 }
 
-fn link(target: &str) -> Option<Link> {
+pub(crate) fn link(target: &str) -> Option<Link> {
     let (group, rest) = target.split_once('/')?;
     let (artifact, version) = rest.rsplit_once('@').map_or((rest, None), |(id, version)| (id, Some(version)));
     let complete = !group.is_empty() && !artifact.is_empty() && version != Some("");

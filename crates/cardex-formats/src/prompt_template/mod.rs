@@ -3,7 +3,7 @@
 mod compare;
 mod parameters;
 mod render;
-mod template;
+pub(crate) mod template;
 mod validate;
 mod variable;
 
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 pub use self::parameters::{Parameter, parameters};
 pub use self::render::{Rendered, VariableError, render};
+pub(crate) use self::{render::fill, variable::as_text};
 use crate::format::Format;
 use crate::json_schema::references::external_names;
 use crate::manifest::index::{Keys, links};

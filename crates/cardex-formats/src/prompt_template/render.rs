@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::link;
-use super::template::{Action, parse};
+use super::template::{Action, Piece, parse};
 use super::variable::{Enums, TYPES, Variable, as_text};
 use crate::manifest::edits::listing;
 use crate::manifest::lenient::Lenient;
@@ -43,23 +43,27 @@ pub fn render(document: &Document, variables: &Map<String, Value>) -> Result<Ren
     for (name, written) in declared.members() {
         check(name, Variable::new(written, &links), variables.get(name), &mut enums, &mut errors);
     }
-    let text = fill(template, |name| {
-        variables.get(name).unwrap_or_else(|| Variable::new(&declared[name], &links).setting("default"))
-    })?;
+    let value_of =
+        |name: &str| variables.get(name).unwrap_or_else(|| Variable::new(&declared[name], &links).setting("default"));
+    let text = fill(&parse(template)?, value_of, value_of)?;
     Ok(Rendered { text, errors })
 }
 
-fn fill<'a>(template: &str, value_of: impl Fn(&str) -> &'a Value) -> Result<String, Unreadable> {
-    let pieces = parse(template)?;
+/// `tested` gives the values that blocks depend on, and `inserted` those of placeholders.
+pub(crate) fn fill<'a>(
+    pieces: &[Piece],
+    tested: impl Fn(&str) -> &'a Value,
+    inserted: impl Fn(&str) -> &'a Value,
+) -> Result<String, Unreadable> {
     let (mut text, mut index) = (String::new(), 0);
     while let Some(piece) = pieces.get(index) {
         match piece.action {
             Action::Copy => append(&mut text, piece.source)?,
-            Action::Insert(name) => match value_of(name) {
+            Action::Insert(name) => match inserted(name) {
                 Value::Null => append(&mut text, piece.source)?,
                 value => append(&mut text, &as_text(value))?,
             },
-            Action::Test { name, expected, .. } if is_true(value_of(name)) == expected => {}
+            Action::Test { name, expected, .. } if is_true(tested(name)) == expected => {}
             Action::Test { otherwise: last_skipped, .. } | Action::SkipPast(last_skipped) => index = last_skipped,
         }
         index += 1;

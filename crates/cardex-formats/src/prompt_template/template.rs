@@ -4,13 +4,13 @@ use crate::Unreadable;
 use crate::syntax::MAX_DEPTH;
 
 /// A stretch of a template, as written and as understood.
-pub(super) struct Piece<'a> {
-    pub(super) source: &'a str,
-    pub(super) action: Action<'a>,
+pub(crate) struct Piece<'a> {
+    pub(crate) source: &'a str,
+    pub(crate) action: Action<'a>,
 }
 
 /// Blocks are jumps in a flat list, so that rendering needs no recursion.
-pub(super) enum Action<'a> {
+pub(crate) enum Action<'a> {
     Copy,
     Insert(&'a str),
     /// Opens a block: go on if the variable's truth is as `expected`, or else after the piece at `otherwise`.
@@ -21,6 +21,13 @@ pub(super) enum Action<'a> {
     },
     /// An `else` or the end of a block: go on after the piece at this index.
     SkipPast(usize),
+}
+
+/// Prompts name variables. Workflows name fields within them too.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Names {
+    Plain,
+    Dotted,
 }
 
 /// `expected` is true for `if`, and false for `unless`.
@@ -40,7 +47,7 @@ struct OpenBlock<'a> {
 
 impl<'a> Piece<'a> {
     /// The variable that this piece reads.
-    pub(super) fn variable(&self) -> Option<&'a str> {
+    pub(crate) fn variable(&self) -> Option<&'a str> {
         match self.action {
             Action::Insert(name) | Action::Test { name, .. } => Some(name),
             Action::Copy | Action::SkipPast(_) => None,
@@ -48,11 +55,21 @@ impl<'a> Piece<'a> {
     }
 }
 
+impl Names {
+    pub(crate) fn allows(self, byte: u8) -> bool {
+        byte.is_ascii_alphanumeric() || byte == b'_' || (self == Self::Dotted && b".-".contains(&byte))
+    }
+}
+
 pub(super) fn parse(template: &str) -> Result<Vec<Piece<'_>>, Unreadable> {
+    parse_with(template, Names::Plain)
+}
+
+pub(crate) fn parse_with(template: &str, names: Names) -> Result<Vec<Piece<'_>>, Unreadable> {
     let (mut pieces, mut open) = (Vec::new(), Vec::new());
     let mut taken = 0;
     for start in memchr::memchr_iter(b'{', template.as_bytes()) {
-        let Some((tag, rest)) = tag(&template[start..]).filter(|_| start >= taken) else { continue };
+        let Some((tag, rest)) = tag(&template[start..], names).filter(|_| start >= taken) else { continue };
         pieces.push(Piece { source: &template[taken..start], action: Action::Copy });
         taken = template.len() - rest.len();
         // The tags of a block stay text until its end turns up.
@@ -85,7 +102,8 @@ pub(super) fn parse(template: &str) -> Result<Vec<Piece<'_>>, Unreadable> {
 }
 
 /// The tag with which `text` begins, and what follows it.
-fn tag(text: &str) -> Option<(Tag<'_>, &str)> {
+fn tag(text: &str, names: Names) -> Option<(Tag<'_>, &str)> {
+    let word = |text| word(text, names);
     let inside = text.strip_prefix("{{")?.trim_start();
     let (tag, rest) = if let Some(opening) = inside.strip_prefix('#') {
         let (keyword, rest) = word(opening)?;
@@ -104,8 +122,8 @@ fn tag(text: &str) -> Option<(Tag<'_>, &str)> {
     Some((tag, rest.trim_start().strip_prefix("}}")?))
 }
 
-fn word(text: &str) -> Option<(&str, &str)> {
-    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+fn word(text: &str, names: Names) -> Option<(&str, &str)> {
+    let length = text.bytes().take_while(|byte| names.allows(*byte)).count();
     (length > 0).then(|| text.split_at(length))
 }
 

@@ -52,6 +52,6 @@ impl<'a> Enums<'a> {
 }
 
 /// A string as it is, and anything else as compact JSON.
-pub(super) fn as_text(value: &Value) -> Cow<'_, str> {
+pub(crate) fn as_text(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::Borrowed)
 }
