@@ -9,6 +9,7 @@ use cardex_runtime::health::Monitor;
 use cardex_runtime::outbound::Outbound;
 use cardex_runtime::tasks::{Executor, Tasks};
 use cardex_runtime::webhooks::Webhooks;
+use cardex_runtime::workflows::Workflows;
 
 use crate::Settings;
 use crate::audit::Recorder;
@@ -24,6 +25,7 @@ pub struct App {
     pub(crate) audit: Recorder,
     pub(crate) pipeline: Arc<Pipeline>,
     pub(crate) tasks: Tasks,
+    pub(crate) workflows: Workflows,
     /// Does the work of the registry's own agent.
     pub executor: Arc<dyn Executor>,
     pub(crate) routes: Routes,
@@ -41,14 +43,17 @@ impl App {
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
         let stop = Stop::default();
         let health = Monitor::new(catalog.clone(), settings.health.clone());
+        let pipeline = Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone());
+        let tasks = Tasks::new(catalog.clone(), outbound.clone(), stop.clone());
         Ok(Self {
             routes: crate::routes(&settings),
             metrics: Metrics::new(),
             budgets: Budgets::new(&settings.overload),
             auth: Auth::new(&settings)?,
             audit: Recorder::default(),
-            pipeline: Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone()),
-            tasks: Tasks::new(catalog.clone(), outbound.clone(), stop.clone()),
+            workflows: Workflows::new(catalog.clone(), &pipeline, tasks.clone(), stop.clone()),
+            pipeline,
+            tasks,
             executor: Arc::new(crate::agent::Skills(catalog.clone())),
             health,
             stop,

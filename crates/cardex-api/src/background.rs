@@ -11,7 +11,8 @@ pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     // One `tasks.spawn(…)` for each feature.
     let mut tasks = JoinSet::new();
     tasks.spawn(crate::audit::keep(app.clone()));
-    tasks.spawn(app.tasks.clone().tend(|_| None));
+    let workflows = app.workflows.clone();
+    tasks.spawn(app.tasks.clone().tend(move |agent| workflows.resume(agent)));
     tasks.spawn(app.pipeline.clone().tend());
     tasks.spawn(app.health.clone().keep(app.stop.clone()));
     tasks.spawn(app.webhooks().deliver(app.stop.clone()));

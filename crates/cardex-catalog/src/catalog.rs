@@ -30,6 +30,7 @@ pub struct Catalog {
     pub(crate) contents: Arc<Contents>,
     pub(crate) store: Arc<Store>,
     pub(crate) pages: Pages,
+    pub(crate) parsed: crate::workflows::Parsed,
     search: Arc<SearchIndex>,
     // The writer ends when `jobs` is dropped, so that field comes first.
     jobs: SyncSender<Job>,
@@ -49,7 +50,16 @@ impl Catalog {
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(queue));
         let writer = JoinOnDrop(Some(thread.map_err(Error::internal)?));
         let search = Arc::new(SearchIndex::new(current.clone(), store.clone()));
-        let catalog = Self { search, current, contents, store, pages: Pages::default(), jobs, writer };
+        let catalog = Self {
+            search,
+            current,
+            contents,
+            store,
+            pages: Pages::default(),
+            parsed: Default::default(),
+            jobs,
+            writer,
+        };
         catalog.submit(None).await?;
         catalog.redescribe().await?;
         Ok(catalog)

@@ -30,6 +30,7 @@ pub mod sources;
 pub mod trust;
 mod validating;
 mod view;
+pub mod workflows;
 mod writer;
 
 pub use access::{Action, Caller, Resource, Role, Visibility};

@@ -23,6 +23,10 @@ impl Catalog {
     ) -> Result<Validation> {
         reader.require(Action::Read, Resource::Registry)?;
         let reading = self.read(reader, artifact_type, upload).await?;
+        if reading.artifact_type == ArtifactType::Workflow {
+            let problems = self.check_workflow(reader, upload.bytes.clone(), None).await?;
+            return Ok(Validation { artifact_type: reading.artifact_type, dialect: None, problems });
+        }
         let locate = move || {
             let mut problems = reading.warnings();
             syntax::locate(&reading.document.bytes, &mut problems);

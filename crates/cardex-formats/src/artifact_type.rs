@@ -65,6 +65,9 @@ artifact_types! {
 pub struct UnknownArtifactType(String);
 
 impl ArtifactType {
+    /// Those that can be called over A2A.
+    pub const AGENTS: &[Self] = &[Self::AgentCard, Self::Workflow];
+
     /// Tells the type from the content.
     pub fn detect(document: &Document) -> Option<Self> {
         Self::ALL.iter().copied().find(|candidate| candidate.format().detects(document))

@@ -16,6 +16,7 @@ pub mod sources;
 mod stop;
 pub mod tasks;
 pub mod webhooks;
+pub mod workflows;
 
 pub use cardex_store::pem;
 pub use stop::Stop;

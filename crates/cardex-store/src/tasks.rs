@@ -126,6 +126,29 @@ impl Store {
         })
     }
 
+    /// A page of tasks, newest first, each with its first event. With `is_prefix`, the agent's name need only start so.
+    pub fn task_openings(&self, search: &TaskSearch, is_prefix: bool) -> Result<Vec<(TaskRow, String)>> {
+        let agent = if is_prefix { "substr(agent, 1, length($1)) = $1" } else { "agent = $1" };
+        let owner = if search.owner.is_empty() { "$2 = ''" } else { "owner = $2" };
+        let sql = format!(
+            "SELECT id, agent, owner, context, state, status_at, length,
+                (SELECT body FROM cardex_task_events WHERE task = id AND place = 0)
+            FROM cardex_tasks WHERE {agent} AND {owner} AND ($3 = '' OR state = $3) AND (status_at, id) < ($4, $5)
+            ORDER BY status_at DESC, id DESC LIMIT $6"
+        );
+        let (at, id) = search.after.as_ref().map_or((i64::MAX, ""), |(at, id)| (*at, id));
+        let TaskSearch { agent, owner, state, limit, .. } = search;
+        let values = [Text(agent), Text(owner), Text(state), Integer(at), Text(id), Integer(*limit)];
+        self.activity.run(|connection| {
+            connection.query_all(&sql, &values, |row| {
+                let text = |column| row.text(column).map(str::to_owned);
+                let (id, agent, owner, context, state) = (text(0)?, text(1)?, text(2)?, text(3)?, text(4)?);
+                let (status_at, length) = (row.integer(5)?, row.integer(6)?);
+                Ok((TaskRow { id, agent, owner, context, state, status_at, length }, text(7)?))
+            })
+        })
+    }
+
     /// Whether `push` was still `known`, and so was replaced.
     pub fn replace_task_push(&self, id: &str, known: &str, push: &str) -> Result<bool> {
         let sql = "UPDATE cardex_tasks SET push = $1 WHERE id = $2 AND push = $3";
@@ -156,6 +179,18 @@ impl Store {
             );
             ids.iter().try_for_each(|id| connection.execute(&sql, &[Text(id)]).map(drop))
         })
+    }
+
+    /// Lets the hold on a task run out now, unless another writer has been at it.
+    pub fn release_task(&self, id: &str, length: i64) -> Result<()> {
+        let sql = "UPDATE cardex_tasks SET held_until = 1 WHERE id = $1 AND length = $2 AND held_until > 0";
+        self.activity.run(|connection| connection.execute(sql, &[Text(id), Integer(length)]).map(drop))
+    }
+
+    /// Lets every hold run out now.
+    pub fn release_tasks(&self) -> Result<()> {
+        let sql = "UPDATE cardex_tasks SET held_until = 1 WHERE held_until > 0";
+        self.activity.run(|connection| connection.execute(sql, &[]).map(drop))
     }
 
     /// Some of the tasks whose process is gone, each with the number of its events.

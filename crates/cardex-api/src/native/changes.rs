@@ -180,7 +180,7 @@ fn frames(events: &[Event]) -> Result<String> {
 }
 
 impl ProblemDetails {
-    fn of(Error { kind, message, problems }: Error) -> Self {
+    pub(super) fn of(Error { kind, message, problems }: Error) -> Self {
         let status = reply::status(kind);
         let title = status.canonical_reason().unwrap_or_default().into();
         Self { status: status.as_u16(), title, detail: message, problems }

@@ -11,6 +11,7 @@ mod openapi;
 pub mod search;
 pub mod trust;
 mod webhooks;
+pub mod workflows;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,5 +46,6 @@ pub(crate) fn routes(routes: &mut Routes) {
     search::routes(&mut api);
     trust::routes(&mut api);
     webhooks::routes(&mut api);
+    workflows::routes(&mut api);
     api.finish();
 }

@@ -1,6 +1,6 @@
 //! Who an artifact is shown to.
 
-use cardex_formats::ArtifactType::{AgentCard, AgentSkill, Endpoint, McpServer};
+use cardex_formats::ArtifactType::{AgentCard, AgentSkill, Endpoint, McpServer, Workflow};
 use serde::{Deserialize, Serialize};
 
 use crate::Settings;
@@ -24,7 +24,7 @@ impl Visibility {
             Some(value) if value.eq_ignore_ascii_case("public") => Self::Public,
             Some(value) if value.eq_ignore_ascii_case("entitled") => Self::Entitled,
             Some(_) => Self::Private,
-            None if matches!(artifact.artifact_type, AgentCard | AgentSkill | Endpoint | McpServer) => {
+            None if matches!(artifact.artifact_type, AgentCard | AgentSkill | Endpoint | McpServer | Workflow) => {
                 settings.default_visibility
             }
             None => Self::Entitled,

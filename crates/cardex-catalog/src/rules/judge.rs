@@ -15,6 +15,7 @@ const PROBLEM_LIMIT: usize = 1000;
 /// Everything in the catalog that a verdict rests on. The writer gathers it again, to see that the verdict still stands.
 #[derive(PartialEq)]
 pub(crate) struct Basis {
+    caller: crate::Caller,
     rules: Rules,
     references: Closure,
     baselines: Vec<Baseline>,
@@ -49,6 +50,7 @@ impl Basis {
         Ok(Self {
             baselines: baselines.collect::<Result<_>>()?,
             references: reader.closure(&reading.content.references)?,
+            caller: reader.caller.clone(),
             rules,
         })
     }
@@ -84,6 +86,9 @@ impl Reading {
 impl Catalog {
     /// Returns the warnings. `own` names the version that is being published, as far as that is known.
     pub(crate) async fn judge(&self, basis: &Basis, reading: &Reading, own: &EntryName) -> Result<Vec<Problem>> {
+        if reading.artifact_type == ArtifactType::Workflow {
+            Box::pin(self.judge_workflow(&basis.caller, reading.document.bytes.clone(), own)).await?;
+        }
         let mut warnings = reading.check_validity(basis.rules.get(RuleType::Validity))?;
         warnings.extend(self.check_embedded_card(reading).await?);
         if reading.artifact_type == ArtifactType::AgentSkill {

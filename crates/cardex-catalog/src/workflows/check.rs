@@ -7,9 +7,9 @@ use bytes::Bytes;
 use cardex_formats::workflow::{Entry, OutputSchema, Step};
 use cardex_formats::{ArtifactType, Problem, prompt_template, syntax};
 
-use super::{discovery, invalid};
+use super::{discovery, faulty, invalid};
 use crate::query::{Discovery, Paging};
-use crate::{Catalog, EntryName, Error, ErrorKind, GroupId, Reader, Result, VersionEntry};
+use crate::{Caller, Catalog, EntryName, Error, ErrorKind, GroupId, Reader, Result, VersionEntry};
 
 /// The schemas of this many matches of a `find` are looked at.
 const MATCHES_CHECKED: usize = 20;
@@ -24,8 +24,19 @@ struct Check<'a> {
 }
 
 impl Catalog {
+    /// Refuses a workflow that has a fault, whatever the rules say, since it could not run.
+    pub(crate) async fn judge_workflow(&self, caller: &Caller, bytes: Bytes, own: &EntryName) -> Result<()> {
+        let problems = self.check_workflow(self.view().reader(caller), bytes, Some(own)).await?;
+        if problems.is_empty() { Ok(()) } else { Err(faulty(problems)) }
+    }
+
     /// All that is wrong with a workflow, with lines. `own` is the entry that it is to become.
-    pub async fn check_workflow(&self, reader: Reader<'_>, bytes: Bytes, own: Option<&EntryName>) -> Result<Vec<Problem>> {
+    pub async fn check_workflow(
+        &self,
+        reader: Reader<'_>,
+        bytes: Bytes,
+        own: Option<&EntryName>,
+    ) -> Result<Vec<Problem>> {
         let workflow = match self.workflow_in(bytes.clone()).await {
             Err(error) if !error.problems.is_empty() => return Ok(error.problems),
             read => read?,
@@ -50,7 +61,12 @@ impl Catalog {
 
 impl<'a> Check<'a> {
     /// What the agents that it names promise, and what those that it finds do.
-    async fn step(&mut self, step: &Step, at: impl Fn(&str) -> String, own: Option<&EntryName>) -> Result<(Vec<Promised>, Vec<Promised>)> {
+    async fn step(
+        &mut self,
+        step: &Step,
+        at: impl Fn(&str) -> String,
+        own: Option<&EntryName>,
+    ) -> Result<(Vec<Promised>, Vec<Promised>)> {
         let (mut named, mut found) = (Vec::new(), Vec::new());
         if let Some(prompt) = &step.prompt {
             let fits = self.prompt(prompt, step).await;

@@ -10,7 +10,9 @@ use cardex_formats::{ArtifactType, Document, KeyKind, Problem};
 use quick_cache::sync::Cache;
 
 use crate::query::Discovery;
-use crate::{Catalog, Digest, EntryName, Error, ErrorKind, Reader, Result, Thing, VersionEntry, VersionExpression, VersionPath};
+use crate::{
+    Catalog, Digest, EntryName, Error, ErrorKind, Reader, Result, Thing, VersionEntry, VersionExpression, VersionPath,
+};
 
 /// What was read from content, by its digest, so that each is read once and none is ever stale.
 pub(crate) struct Parsed {
@@ -37,7 +39,12 @@ impl Catalog {
     }
 
     /// The schema that an agent's output has to meet in a step, if there is one.
-    pub async fn output_schema(&self, reader: Reader<'_>, step: &Step, agent: &VersionEntry) -> Result<Option<Arc<OutputSchema>>> {
+    pub async fn output_schema(
+        &self,
+        reader: Reader<'_>,
+        step: &Step,
+        agent: &VersionEntry,
+    ) -> Result<Option<Arc<OutputSchema>>> {
         if let Some(named) = &step.output_schema {
             return self.schema(reader, named).await.map(Some);
         }
@@ -56,7 +63,12 @@ impl Catalog {
         let suits = find.labels.iter().all(|(key, value)| labels.get(key) == Some(value))
             && find.version.as_ref().is_none_or(|range| range.contains(&agent.version.id));
         let Some(wanted) = find.provider.as_ref().filter(|_| suits) else { return Ok(suits) };
-        Ok(self.card_facts(agent).await?.provider.as_ref().is_some_and(|own| own.to_lowercase() == wanted.to_lowercase()))
+        Ok(self
+            .card_facts(agent)
+            .await?
+            .provider
+            .as_ref()
+            .is_some_and(|own| own.to_lowercase() == wanted.to_lowercase()))
     }
 
     async fn card_facts(&self, agent: &VersionEntry) -> Result<Arc<CardFacts>> {
@@ -76,7 +88,8 @@ impl Catalog {
         let hashes: Vec<_> = all.map(|one| &one.version.content.hash.0[..]).collect();
         let artifact_type = entry.scope.artifact_type;
         let read = async {
-            let schema = self.with_document(reader, entry, move |document| OutputSchema::within(artifact_type, document));
+            let schema =
+                self.with_document(reader, entry, move |document| OutputSchema::within(artifact_type, document));
             schema.await?.map(Arc::new).map_err(|cause| invalid(format!("{named} is no schema of an output: {cause}")))
         };
         self.parsed.schemas.get_or_insert_async(&Digest::of(&hashes), read).await
@@ -92,7 +105,9 @@ impl<'a> Reader<'a> {
 
 /// The filters of `find` that an index answers, in no group.
 pub fn discovery(find: &Find) -> Discovery<'_> {
-    let mut query = Discovery { any_of_types: ArtifactType::AGENTS, name: find.name.as_deref(), ..Discovery::default() };
+    let mut query =
+        Discovery { any_of_types: ArtifactType::AGENTS, name: find.name.as_deref(), ..Discovery::default() };
+    (query.healthy, query.signed) = (find.healthy, find.signed);
     for (kind, values) in [
         (KeyKind::Skill, &find.skill),
         (KeyKind::Tag, &find.tag),

@@ -128,6 +128,12 @@ impl fmt::Display for Span {
     }
 }
 
+impl fmt::Display for Versions {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 impl fmt::Display for Gather {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -20,6 +20,7 @@ mod text;
 pub use answers::Answer;
 pub use message::{File, Input};
 pub use operation::Operation;
+pub(crate) use prompts::render_prompt;
 pub use request::{Missing, Outcome, Request};
 pub use search::search;
 pub use skill::Skill;

@@ -19,6 +19,19 @@ pub(super) async fn render(catalog: &Catalog, reader: Reader<'_>, render: Render
     catalog.with_document(reader, template, |document| fill(entry, document, values)).await?
 }
 
+/// Like [`render`], where nobody can be asked for a value that is lacking.
+pub(crate) async fn render_prompt(
+    catalog: &Catalog,
+    reader: Reader<'_>,
+    entry: String,
+    values: Map<String, Value>,
+) -> Result<String> {
+    match render(catalog, reader, Render { entry: entry.clone(), variables: Some(values) }).await? {
+        Filling::Done(rendered) => Ok(rendered.text),
+        Filling::Lacks(names) => Err(Error::bad_request(format!("{entry} needs a value for '{}'", names.join("', '")))),
+    }
+}
+
 fn fill(entry: String, document: &Document, mut values: Map<String, Value>) -> Result<Filling> {
     let unreadable = |cause: Unreadable| {
         Error::new(ErrorKind::Invalid(Thing::Content), format!("{entry} cannot be rendered: {cause}"))

@@ -65,6 +65,10 @@ impl Watched {
         self.entries().iter().filter(|(_, entry)| entry.workers > 0).map(|(id, _)| id.clone()).collect()
     }
 
+    pub fn is_worked_on(&self, id: &str) -> bool {
+        self.entries().get(id).is_some_and(|entry| entry.workers > 0)
+    }
+
     fn entries(&self) -> MutexGuard<'_, HashMap<String, Entry>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

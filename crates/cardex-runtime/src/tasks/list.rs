@@ -32,7 +32,7 @@ impl Session<'_> {
                 bytes += record.bytes;
             }
             if index + 1 < found.len() && (index + 1 == page_size as usize || bytes > PAGE_BYTES) {
-                page.next_page_token = URL_SAFE_NO_PAD.encode(format!("{at} {id}"));
+                page.next_page_token = page_token(*at, id);
                 break;
             }
         }
@@ -49,7 +49,7 @@ impl Session<'_> {
         };
         let after = match filter.page_token.as_str() {
             "" => None,
-            token => Some(read_token(token).ok_or_else(|| Error::invalid("pageToken is not one that was given out"))?),
+            token => Some(read_token(token)?),
         };
         Ok(TaskSearch {
             agent: self.agent.into(),
@@ -63,8 +63,15 @@ impl Session<'_> {
     }
 }
 
-fn read_token(token: &str) -> Option<(i64, String)> {
-    let text = String::from_utf8(URL_SAFE_NO_PAD.decode(token).ok()?).ok()?;
-    let (at, id) = text.split_once(' ').filter(|(_, id)| is_fit(id))?;
-    Some((at.parse().ok()?, id.into()))
+pub(super) fn page_token(status_at: i64, id: &str) -> String {
+    URL_SAFE_NO_PAD.encode(format!("{status_at} {id}"))
+}
+
+pub(super) fn read_token(token: &str) -> Result<(i64, String)> {
+    let read = || {
+        let text = String::from_utf8(URL_SAFE_NO_PAD.decode(token).ok()?).ok()?;
+        let (at, id) = text.split_once(' ').filter(|(_, id)| is_fit(id))?;
+        Some((at.parse().ok()?, id.into()))
+    };
+    read().ok_or_else(|| Error::invalid("pageToken is not one that was given out"))
 }

@@ -5,6 +5,7 @@
 mod batch;
 mod follow;
 mod list;
+mod overview;
 mod push;
 mod record;
 mod send;
@@ -17,6 +18,8 @@ use std::sync::Arc;
 use cardex_a2a::{Error, ErrorKind, Result};
 use cardex_catalog::Catalog;
 use cardex_store::Store;
+pub use overview::{Held, Listed, Overview};
+pub(crate) use record::size_of;
 pub use session::Session;
 pub use turn::{Executor, Turn};
 

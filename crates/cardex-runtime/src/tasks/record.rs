@@ -14,6 +14,9 @@ use crate::calls::in_protocol;
 /// The owner of the tasks of callers who are not signed in. Whoever knows the id of such a task may take it over.
 pub(super) const NOBODY: &str = "anonymous";
 
+/// Comes before the name of any other owner.
+pub(super) const USER: &str = "user:";
+
 pub(super) struct Record {
     pub row: TaskRow,
     pub task: Task,
@@ -118,11 +121,16 @@ pub(super) fn status(state: TaskState) -> Status {
 }
 
 pub(super) fn owner(caller: &Caller) -> String {
-    if caller.is_anonymous() { NOBODY.into() } else { format!("user:{}", caller.name) }
+    if caller.is_anonymous() { NOBODY.into() } else { format!("{USER}{}", caller.name) }
 }
 
 pub(super) fn to_text(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("it is JSON")
+}
+
+/// In bytes, as JSON.
+pub(crate) fn size_of(value: &impl Serialize) -> usize {
+    to_text(value).len()
 }
 
 /// What was stored was read within the limit on depth once, and has gained a few levels since.

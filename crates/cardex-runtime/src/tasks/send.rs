@@ -5,8 +5,8 @@ use cardex_store::{TaskRow, TaskSearch};
 use futures_util::{StreamExt, stream};
 
 use super::follow::{Follower, Watch};
-use super::record::{Addition, Memo, NOBODY, Record, owner, status, to_text};
-use super::{Session, Turn, internal, is_fit};
+use super::record::{Addition, Memo, NOBODY, Record, owner, size_of, status};
+use super::{Executor, Session, Turn, internal, is_fit};
 
 /// A task of this size takes no more messages.
 const BYTE_LIMIT: usize = 64 << 20;
@@ -25,8 +25,14 @@ impl Session<'_> {
         match self.take(send).await? {
             Taken::Answered(message) => Ok(Event::Message(message)),
             Taken::Started(mut task, mut follower) => {
+                let id = task.id.clone();
+                let mut left = std::pin::pin!(self.tasks.left(&id));
                 while waits && !task.status.state.is_settled() {
-                    task.apply(follower.next().await?);
+                    tokio::select! {
+                        biased;
+                        event = follower.next() => task.apply(event?),
+                        () = &mut left => break,
+                    }
                 }
                 Ok(Event::Task(task.with_history(history)))
             }
@@ -62,7 +68,8 @@ impl Session<'_> {
         (record.row.owner, record.memo.caller) = (owner(self.caller), self.caller.clone());
         self.require_room(&record, &send.message).await?;
         let with_push = push.map(|config| self.add_push(&mut record, *config)).transpose()?.is_some();
-        let addition = Addition { events: opening_events(&record, send.message.clone()), with_memo: true, with_push };
+        let events = opening_events(&record, send.message.clone(), &**self.executor);
+        let addition = Addition { events, with_memo: true, with_push };
         self.start(record, addition, send).await
     }
 
@@ -113,7 +120,7 @@ impl Session<'_> {
         if !self.caller.is_anonymous() {
             return Ok(());
         }
-        if record.bytes + to_text(message).len() > ANONYMOUS_BYTE_LIMIT {
+        if record.bytes + size_of(message) > ANONYMOUS_BYTE_LIMIT {
             return self.require_sign_in(&format!("a task of over {} KiB", ANONYMOUS_BYTE_LIMIT >> 10));
         }
         let search = TaskSearch { agent: self.agent.into(), owner: NOBODY.into(), ..TaskSearch::default() };
@@ -124,7 +131,7 @@ impl Session<'_> {
     }
 }
 
-fn opening_events(record: &Record, message: Message) -> Vec<Event> {
+fn opening_events(record: &Record, message: Message, executor: &dyn Executor) -> Vec<Event> {
     if record.row.length > 0 {
         return vec![Event::Message(message), record.status_update(TaskState::Working, Vec::new())];
     }
@@ -134,6 +141,7 @@ fn opening_events(record: &Record, message: Message) -> Vec<Event> {
         context_id,
         status: status(TaskState::Submitted),
         history: vec![message],
+        metadata: executor.metadata(),
         ..Task::default()
     })]
 }

@@ -107,8 +107,11 @@ impl Session<'_> {
             }
             let (tasks, canceled) = (self.tasks.clone(), record.status_update(TaskState::Canceled, Vec::new()));
             // Once it is written, the worker has to hear of it even if this client has left.
-            let added =
-                tokio::spawn(async move { Ok(tasks.add(&mut record, canceled.into()).await?.then_some(record.task)) });
+            let executor = self.executor.clone();
+            let added = tokio::spawn(async move {
+                let is_added = tasks.add(&mut record, canceled.into()).await?;
+                Ok(is_added.then_some(record.task).inspect(|task| executor.canceled(task, &record.memo.caller)))
+            });
             let added: Result<_> = added.await.map_err(super::internal)?;
             if let Some(task) = added? {
                 return Ok(task);

@@ -4,7 +4,9 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use cardex_a2a::{Artifact, ArtifactUpdate, Error, ErrorKind, Event, Part, Result, SendRequest, Task, TaskState};
+use cardex_a2a::{
+    Artifact, ArtifactUpdate, Error, ErrorKind, Event, Object, Part, Result, SendRequest, Task, TaskState,
+};
 use cardex_catalog::Caller;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -28,6 +30,14 @@ pub trait Executor: Send + Sync {
     /// Works until it has put the task in a terminal or interrupted state. An error fails the task.
     /// The future is dropped if the task is cancelled, on whichever replica.
     fn run<'a>(&'a self, turn: &'a mut Turn) -> BoxFuture<'a, Result<()>>;
+
+    /// What a new task starts with. It is stored with the first message, so no turn is without it.
+    fn metadata(&self) -> Option<Object> {
+        None
+    }
+
+    /// Hears of a cancellation once it is stored, on the replica that took it. `caller` is whose rights the work had.
+    fn canceled(&self, _task: &Task, _caller: &Caller) {}
 }
 
 pub struct Turn {
@@ -77,8 +87,24 @@ impl Turn {
 
     /// Moves the task to a state, saying `parts` if there are any, and saves.
     pub async fn set_status(&mut self, state: TaskState, parts: Vec<Part>) -> Result<()> {
-        self.unsaved.events.push(self.record.status_update(state, parts));
+        self.report(state, parts, None).await
+    }
+
+    /// Like [`Self::set_status`], and sets these keys of the task's metadata.
+    pub async fn report(&mut self, state: TaskState, parts: Vec<Part>, metadata: Option<Object>) -> Result<()> {
+        let mut event = self.record.status_update(state, parts);
+        if let Event::StatusUpdate(update) = &mut event {
+            update.metadata = metadata;
+        }
+        self.unsaved.events.push(event);
         self.save().await
+    }
+
+    /// Gives the task up unfinished, for the next process that looks; see [`Tasks::tend`].
+    pub async fn leave(&mut self) -> Result<()> {
+        self.is_lost = true;
+        let (id, length) = (self.record.row.id.clone(), self.record.row.length);
+        self.tasks.in_store(move |store| store.release_task(&id, length)).await
     }
 
     /// Stores the events so far in one transaction. Followers see them once they are durable.

@@ -13,21 +13,36 @@ use super::record::NOBODY;
 use super::{Executor, Tasks, Turn};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const RECOVERY_INTERVAL: Duration = Duration::from_secs(1);
 const ANONYMOUS_LIFETIME: Duration = Duration::from_secs(600);
 
 impl Tasks {
-    /// Runs until the server stops. `resume` is asked for the executor of an agent whose task lost its process.
+    /// Runs until the server stops and its turns have ended. `resume` is asked for the executor of an agent whose task lost its process.
     /// With one the task goes on, in a turn that has no request; without, it fails.
     pub async fn tend(self, resume: impl Fn(&str) -> Option<Arc<dyn Executor>> + Sync) {
-        let all = async {
-            tokio::join!(
-                every(POLL_INTERVAL, || self.poll()),
-                every(TASK_HOLD / 4, || self.hold()),
-                every(TASK_HOLD / 4, || self.recover(&resume)),
-                every(ANONYMOUS_LIFETIME / 10, || self.forget_anonymous()),
-            )
+        let recovery = async {
+            // Nobody else can be at work on a store that is not shared, so no hold has to run out first.
+            if !self.0.catalog.store().is_shared() && self.in_store(|store| store.release_tasks()).await.is_ok() {
+                drop(self.recover(&resume).await);
+            }
+            every(RECOVERY_INTERVAL, || self.recover(&resume)).await;
         };
-        self.0.stop.unless_requested(all).await;
+        let until_drained = async {
+            let chores = async { tokio::join!(recovery, every(ANONYMOUS_LIFETIME / 10, || self.forget_anonymous())) };
+            self.0.stop.unless_requested(chores).await;
+            wait_until(|| self.0.watched.worked_on().is_empty()).await;
+        };
+        tokio::select! {
+            () = until_drained => {}
+            () = every(POLL_INTERVAL, || self.poll()) => {}
+            () = every(TASK_HOLD / 4, || self.hold()) => {}
+        }
+    }
+
+    /// Ends once the server is stopping, and no longer works on a task.
+    pub(super) async fn left(&self, id: &str) {
+        self.0.stop.requested().await;
+        wait_until(|| !self.0.watched.is_worked_on(id)).await;
     }
 
     async fn poll(&self) -> Result<()> {
@@ -46,7 +61,8 @@ impl Tasks {
     }
 
     async fn recover(&self, resume: &impl Fn(&str) -> Option<Arc<dyn Executor>>) -> Result<()> {
-        let abandoned = self.in_store(|store| store.abandoned_tasks()).await?;
+        let mut abandoned = self.in_store(|store| store.abandoned_tasks()).await?;
+        abandoned.retain(|(id, _)| !self.0.watched.is_worked_on(id));
         join_all(abandoned.iter().map(|(id, length)| self.adopt(id, *length, resume))).await.into_iter().collect()
     }
 
@@ -69,6 +85,12 @@ impl Tasks {
     async fn forget_anonymous(&self) -> Result<()> {
         let before = now() - ANONYMOUS_LIFETIME.as_millis() as i64;
         self.in_store(move |store| store.prune_tasks(Some(NOBODY), before, 1000)).await.map(drop)
+    }
+}
+
+async fn wait_until(holds: impl Fn() -> bool) {
+    while !holds() {
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 

@@ -13,7 +13,7 @@ CREATE TABLE cardex_tasks (
     memo TEXT NOT NULL,
     push TEXT NOT NULL
 );
-CREATE INDEX cardex_tasks_by_owner ON cardex_tasks (agent, owner, status_at, id);
+CREATE INDEX cardex_tasks_by_owner ON cardex_tasks (owner, status_at, id, agent);
 CREATE INDEX cardex_tasks_by_context ON cardex_tasks (context);
 CREATE INDEX cardex_tasks_by_age ON cardex_tasks (status_at);
 CREATE INDEX cardex_tasks_held ON cardex_tasks (held_until) WHERE held_until > 0;

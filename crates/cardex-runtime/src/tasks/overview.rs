@@ -1,0 +1,66 @@
+//! Tasks across agents and callers. Whoever asks has decided who may see them.
+
+use cardex_a2a::{Event, Result, Task, TaskState};
+use cardex_catalog::Caller;
+use cardex_store::TaskSearch;
+
+use super::Tasks;
+use super::list::{page_token, read_token};
+use super::record::{USER, from_text, owner};
+
+pub struct Held {
+    pub agent: String,
+    /// Who sent its last message.
+    pub caller: Caller,
+    pub task: Task,
+}
+
+pub struct Overview<'a> {
+    pub agent: String,
+    /// Every agent whose name starts so counts.
+    pub is_prefix: bool,
+    /// `None` is anyone.
+    pub caller: Option<&'a Caller>,
+    pub state: Option<TaskState>,
+    pub after: Option<&'a str>,
+    pub limit: usize,
+}
+
+pub struct Listed {
+    pub as_begun: Task,
+    pub caller: String,
+    pub state: TaskState,
+    pub status_at: i64,
+}
+
+impl Tasks {
+    pub async fn held(&self, id: &str) -> Result<Option<Held>> {
+        let record = self.load(id).await?;
+        Ok(record.map(|record| Held { agent: record.row.agent, caller: record.memo.caller, task: record.task }))
+    }
+
+    /// A page, newest status first, and the token of the next. It reads one event of each task.
+    pub async fn overview(&self, overview: Overview<'_>) -> Result<(Vec<Listed>, Option<String>)> {
+        let Overview { agent, is_prefix, caller, state, after, limit } = overview;
+        let search = TaskSearch {
+            agent,
+            owner: caller.map(owner).unwrap_or_default(),
+            state: state.map(|state| state.name().into()).unwrap_or_default(),
+            after: after.map(read_token).transpose()?,
+            limit: limit as i64 + 1,
+            ..TaskSearch::default()
+        };
+        let mut found = self.in_store(move |store| store.task_openings(&search, is_prefix)).await?;
+        let has_more = found.len() > limit;
+        found.truncate(limit);
+        let next = found.last().filter(|_| has_more).map(|(row, _)| page_token(row.status_at, &row.id));
+        let listed = found.into_iter().map(|(row, opening)| {
+            let mut as_begun = Task::default();
+            as_begun.apply(from_text::<Event>(&opening)?);
+            let (caller, state) =
+                (row.owner.strip_prefix(USER).unwrap_or_default().into(), format!("\"{}\"", row.state));
+            Ok(Listed { as_begun, caller, state: from_text(&state)?, status_at: row.status_at })
+        });
+        Ok((listed.collect::<Result<_>>()?, next))
+    }
+}
