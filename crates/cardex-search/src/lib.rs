@@ -2,6 +2,7 @@
 //!
 //! Every query names the documents that it may find. No other document counts, not even in the weight of a word.
 
+mod best;
 mod document;
 mod index;
 mod meaning;

@@ -1,7 +1,6 @@
 //! The outcome of a query. Only as much of it is sorted as is asked for.
 
-use std::cmp::Reverse;
-
+use crate::best::Best;
 use crate::words::Sought;
 use crate::{Number, Passage, text};
 
@@ -13,7 +12,7 @@ pub struct Ranking {
     pub(crate) sought: Vec<Sought>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hit {
     pub number: Number,
     /// The score, and one more for an exact name.
@@ -41,16 +40,9 @@ impl Ranking {
 
     /// Best first, and of equals the highest number.
     pub fn page(&self, offset: usize, limit: usize) -> Vec<Hit> {
-        // The bits of floats that are not negative sort as the floats do.
-        let key = |(hit, index): (&Hit, u64)| Reverse(u64::from(hit.order.to_bits()) << 32 | index);
-        let mut keys: Vec<_> = self.hits.iter().zip(0..).map(key).collect();
-        let end = offset.saturating_add(limit);
-        if end < keys.len() {
-            keys.select_nth_unstable(end);
-            keys.truncate(end);
-        }
-        keys.sort_unstable();
-        keys.iter().skip(offset).map(|key| self.hits[key.0 as u32 as usize]).collect()
+        let mut best = Best::new(offset.saturating_add(limit));
+        self.hits.iter().enumerate().rev().for_each(|(index, hit)| best.offer(hit.order, index));
+        best.in_order().skip(offset).map(|index| self.hits[index]).collect()
     }
 
     /// Which of a hit's passages matched best. A part wins a tie with the document's own text, as it says more.

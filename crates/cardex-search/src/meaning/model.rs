@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use rten::{RunOptions, Value};
+use rten::{ModelOptions, RunOptions, Value};
 use sha2::{Digest, Sha256};
 
 use super::Vector;
@@ -41,7 +41,9 @@ impl Model {
         let file = MODEL_FILES.iter().map(|name| folder.join(name)).find(|file| file.is_file()).ok_or_else(missing)?;
         let tokenizer = reading(&folder.join(TOKENIZER_FILE), |file| Tokenizer::from_json(&std::fs::read(file)?))?;
         reading(&file, |file| {
-            let (network, id) = (rten::Model::load_file(file)?, format!("{}.{RECIPE}", &checksum(file)?[..16]));
+            // Otherwise the weights are packed anew for each text, which takes longer than a short text itself.
+            let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(file)?;
+            let id = format!("{}.{RECIPE}", &checksum(file)?[..16]);
             let mut model = Self { network, tokenizer, id, dimensions: 0, lanes: Lanes::default() };
             model.dimensions = model.lanes.at_once(|lane| model.run("a trial", lane))?.len();
             Ok(model)

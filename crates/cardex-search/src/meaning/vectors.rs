@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::Vector;
 use super::rows::Rows;
 use crate::Number;
+use crate::best::Best;
 
 /// How many documents are scored in full.
 const SHORTLIST: usize = 1024;
@@ -73,21 +74,18 @@ impl Vectors {
     /// For each of `among` that has vectors. The shortlist is chosen by the estimate plus its `head_start`.
     pub fn closeness(&self, query: &Vector, among: &[Number], head_start: &[f32]) -> Vec<Option<Closeness>> {
         let sketch = Sketch::of(query);
-        let mut promising = Vec::with_capacity(among.len());
+        let mut promising = Best::new(SHORTLIST);
         let estimate = |(index, number): (usize, &Number)| {
             let span = self.spans.get(*number as usize).filter(|span| !span.is_empty())?;
             let cosine = sketch.best_cosine(&self.signs[scaled(span, self.width())]);
-            promising.push((cosine + head_start[index], index as u32));
+            // An estimate is above -2.
+            promising.offer(cosine + head_start[index] + 2.0, index);
             Some(Closeness { cosine: cosine - CAUTION, passage: None })
         };
         let mut found: Vec<_> = among.iter().enumerate().map(estimate).collect();
-        if promising.len() > SHORTLIST {
-            promising.select_nth_unstable_by(SHORTLIST, |left, right| right.0.total_cmp(&left.0));
-            promising.truncate(SHORTLIST);
-        }
 
         let (cosine, mut bytes) = (query.cosines(), Vec::new());
-        for index in promising.into_iter().map(|(_, index)| index as usize) {
+        for index in promising.in_order() {
             let range = scaled(&self.spans[among[index] as usize], self.dimensions);
             bytes.resize(range.len(), 0);
             // If they cannot be read, the estimate stands.
@@ -118,17 +116,23 @@ impl Sketch {
     }
 
     /// Estimated for the nearest of some rows.
-    fn best_cosine(&self, mut rows: &[u64]) -> f32 {
-        let mut least = u32::MAX;
-        while let Some(row) = rows.split_off(..self.words.len()) {
-            let distance = row.iter().zip(&self.words).map(|(word, (signs, strong))| {
-                let differing = word ^ signs;
-                differing.count_ones() + (STRONG_WEIGHT - 1) * (differing & strong).count_ones()
-            });
-            least = least.min(distance.sum());
-        }
+    fn best_cosine(&self, rows: &[u64]) -> f32 {
+        // With the default model's width as a constant, the loop is unrolled.
+        let least = match <&[_; 6]>::try_from(&self.words[..]) {
+            Ok(words) => least_distance(words, rows),
+            Err(_) => least_distance(&self.words, rows),
+        };
         (1.0 - 2.0 * least as f32 / self.total_weight) / AGREEMENT
     }
+}
+
+#[inline(always)]
+fn least_distance(words: &[(u64, u64)], rows: &[u64]) -> u32 {
+    let distance = |(word, (signs, strong)): (&u64, &(u64, u64))| {
+        let differing = word ^ signs;
+        differing.count_ones() + (STRONG_WEIGHT - 1) * (differing & strong).count_ones()
+    };
+    rows.chunks_exact(words.len()).map(|row| row.iter().zip(words).map(distance).sum()).fold(u32::MAX, u32::min)
 }
 
 fn scaled(span: &Range<u32>, by: usize) -> Range<usize> {

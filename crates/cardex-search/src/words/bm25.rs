@@ -29,15 +29,15 @@ pub(crate) struct Sought {
 /// Working space for one query. The tables are by slot.
 struct Scorer<'a> {
     words: &'a Words,
-    /// Zero for a document that is no candidate.
-    lengths: Vec<u16>,
+    /// What BM25 adds to a frequency for the document's length. Infinite for all but the candidates.
+    damping: Vec<f32>,
     candidates: f32,
-    mean_length: f32,
-    /// What the current word gives each document, and the slots where that is not zero.
+    /// What the current word gives each document.
     gains: Vec<f32>,
+    /// The slots that have gained from lists.
     gainers: Vec<u32>,
-    /// How many of `gainers` are in use. It has room for every slot, so that adding one takes no branch.
-    holders: usize,
+    /// Whether a table has given gains too, so that any slot may have one.
+    is_dense: bool,
 }
 
 impl Words {
@@ -47,32 +47,30 @@ impl Words {
         let (mut scores, mut sought) = (vec![0.0; self.slots as usize], Vec::new());
         for word in &words {
             let stems = scorer.gather(word, words.len() <= SHORT_QUERY, Some(word) == words.last());
-            let gainers = &scorer.gainers[..std::mem::take(&mut scorer.holders)];
-            let (holders, gains) = (gainers.len() as f32, &mut scorer.gains[..]);
-            let weight = ((scorer.candidates - holders + 0.5) / (holders + 0.5)).ln_1p();
-            for &slot in gainers {
-                scores[slot as usize] += weight * std::mem::take(&mut gains[slot as usize]);
-            }
-            sought.push(Sought { stems, weight });
+            sought.push(Sought { stems, weight: scorer.pay_out(&mut scores) });
         }
         let total = sought.iter().map(|word| word.weight).sum::<f32>().max(f32::MIN_POSITIVE);
         sought.iter_mut().for_each(|word| word.weight /= total);
-        scores.iter_mut().for_each(|score| *score /= total);
-        let share = |number: &Number| self.place(*number).map_or(0.0, |place| scores[place.slot as usize]);
-        (among.iter().map(share).collect(), sought)
+        let score = |number: &Number| self.place(*number).map_or(0.0, |place| scores[place.slot as usize]);
+        let mut shares = scorer.gains;
+        shares.clear();
+        shares.extend(among.iter().map(score));
+        shares.iter_mut().for_each(|share| *share /= total);
+        (shares, sought)
     }
 }
 
 impl<'a> Scorer<'a> {
     fn new(words: &'a Words, among: &[Number]) -> Self {
-        let (mut lengths, mut total) = (vec![0; words.slots as usize], 0);
+        let (mut damping, mut total) = (vec![f32::INFINITY; words.slots as usize], 0);
         for place in among.iter().filter_map(|number| words.place(*number)) {
-            lengths[place.slot as usize] = place.length;
-            total += u64::from(place.length);
+            damping[place.slot as usize] = place.length.get().into();
+            total += u64::from(place.length.get());
         }
-        let (candidates, gains) = (among.len() as f32, vec![0.0; lengths.len()]);
-        let gainers = vec![0; lengths.len() + 1];
-        Self { words, lengths, candidates, mean_length: total as f32 / candidates, gains, gainers, holders: 0 }
+        let (candidates, gains) = (among.len() as f32, vec![0.0; damping.len()]);
+        let per_word = K1 * B * candidates.max(1.0) / total.max(1) as f32;
+        damping.iter_mut().for_each(|length| *length = K1 * (1.0 - B) + per_word * *length);
+        Self { words, damping, candidates, gains, gainers: Vec::new(), is_dense: false }
     }
 
     /// Finds the holders of a word, and returns the stems that it stood for.
@@ -81,11 +79,11 @@ impl<'a> Scorer<'a> {
         let mut terms = Vec::from_iter(vocabulary.term(&stem));
         terms.iter().for_each(|term| self.gain(*term, 1.0));
 
-        let (unknown, letters, mut guesses) = (self.holders == 0, word.chars().count(), Vec::new());
-        if may_guess && (unknown || is_last) && letters >= SHORTEST_PREFIX {
+        let (unknown, letters, mut guesses) = (may_guess && self.holders() == 0, word.chars().count(), Vec::new());
+        if (unknown || may_guess && is_last) && letters >= SHORTEST_PREFIX {
             guesses.extend(vocabulary.completions(word));
         }
-        if may_guess && unknown && letters >= SHORTEST_TYPO {
+        if unknown && letters >= SHORTEST_TYPO {
             guesses.extend(vocabulary.corrections(word));
         }
         let mut stems = vec![stem.into()];
@@ -100,21 +98,47 @@ impl<'a> Scorer<'a> {
     }
 
     fn gain(&mut self, term: Term, weight: f32) {
-        let per_word = K1 * B / self.mean_length;
-        let (lengths, gains, gainers) = (&self.lengths[..], &mut self.gains[..], &mut self.gainers[..]);
-        let mut holders = self.holders;
-        for (slot, frequency) in self.words.postings[term as usize].iter() {
-            let length = lengths[slot as usize];
-            if length == 0 {
-                continue;
-            }
-            let (frequency, gain) = (f32::from(frequency), &mut gains[slot as usize]);
-            gainers[holders] = slot;
-            holders += usize::from(gain.to_bits() == 0);
-            let given = weight * frequency / (frequency + K1 * (1.0 - B) + per_word * f32::from(length));
+        let raise = |gain: &mut f32, frequency: u8, damping: f32| {
+            let given = weight * f32::from(frequency) / (f32::from(frequency) + damping);
             *gain = if given > *gain { given } else { *gain };
+        };
+        let (postings, damping, gains) = (&self.words.postings[term as usize], &self.damping[..], &mut self.gains[..]);
+        if let Some(table) = postings.table() {
+            self.is_dense = true;
+            return gains
+                .iter_mut()
+                .zip(table)
+                .zip(damping)
+                .for_each(|((gain, own), damping)| raise(gain, *own, *damping));
         }
-        self.holders = holders;
+        postings.for_each(|slot, frequency| {
+            let (gain, damping) = (&mut gains[slot as usize], damping[slot as usize]);
+            if *gain == 0.0 && damping.is_finite() {
+                self.gainers.push(slot);
+            }
+            raise(gain, frequency, damping);
+        });
+    }
+
+    /// How many candidates hold the current word.
+    fn holders(&self) -> u32 {
+        match self.is_dense {
+            true => self.gains.iter().map(|gain| u32::from(*gain > 0.0)).sum(),
+            false => self.gainers.len() as u32,
+        }
+    }
+
+    /// Moves the gains of the current word to the scores, and returns its weight.
+    fn pay_out(&mut self, scores: &mut [f32]) -> f32 {
+        let holders = self.holders() as f32;
+        let weight = ((self.candidates - holders + 0.5) / (holders + 0.5)).ln_1p();
+        let pay = |(score, gain): (&mut f32, &mut f32)| *score += weight * std::mem::take(gain);
+        match std::mem::take(&mut self.is_dense) {
+            true => scores.iter_mut().zip(&mut self.gains).for_each(pay),
+            false => self.gainers.iter().for_each(|at| pay((&mut scores[*at as usize], &mut self.gains[*at as usize]))),
+        }
+        self.gainers.clear();
+        weight
     }
 }
 

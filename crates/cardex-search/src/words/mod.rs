@@ -5,6 +5,7 @@ mod postings;
 mod vocabulary;
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU16;
 
 pub(crate) use bm25::Sought;
 use postings::Postings;
@@ -27,16 +28,16 @@ pub struct Words {
     places: Vec<Option<Place>>,
     documents: usize,
     slots: u32,
-    /// The hash of each name, with its slot. A scan of them all is quick, and a map would be several times the size.
-    names: Vec<([u8; 8], u32)>,
+    /// The hash of each name with its slot, by the first byte of the hash. A map would be several times the size.
+    names: Vec<Vec<([u8; 8], u32)>>,
     hasher: foldhash::quality::RandomState,
 }
 
 #[derive(Clone, Copy)]
 struct Place {
     slot: u32,
-    /// In words, and at least one.
-    length: u16,
+    /// In words.
+    length: NonZeroU16,
 }
 
 impl Words {
@@ -63,7 +64,7 @@ impl Words {
         terms.dedup();
         let mut held = vec![0; self.slots as usize];
         for term in &terms {
-            self.postings[*term as usize].iter().for_each(|(slot, _)| held[slot as usize] += 1);
+            self.postings[*term as usize].for_each(|slot, _| held[slot as usize] += 1);
         }
         let holds_all = |number: &Number| self.place(*number).is_some_and(|at| held[at.slot as usize] == terms.len());
         (0..self.places.len() as Number).filter(holds_all).collect()
@@ -71,9 +72,11 @@ impl Words {
 
     /// Whether a document has this text as a name.
     pub(crate) fn named(&self, text: &str) -> impl Fn(Number) -> bool {
-        let wanted = self.name_hash(text);
-        let holders = |wanted| self.names.iter().filter(|(hash, _)| *hash == wanted).map(|name| name.1).collect();
-        let slots: Vec<_> = wanted.map(holders).unwrap_or_default();
+        let holders = |wanted: [u8; 8]| {
+            let alike = self.names.get(usize::from(wanted[0]))?.iter();
+            Some(alike.filter(|(hash, _)| *hash == wanted).map(|(_, slot)| *slot).collect())
+        };
+        let slots: Vec<_> = self.name_hash(text).and_then(holders).unwrap_or_default();
         move |number| !slots.is_empty() && self.place(number).is_some_and(|at| slots.binary_search(&at.slot).is_ok())
     }
 
@@ -104,8 +107,8 @@ impl Words {
         let mut names: Vec<_> = document.names.iter().filter_map(|name| self.name_hash(name)).collect();
         names.sort_unstable();
         names.dedup();
-        self.names.extend(names.into_iter().map(|hash| (hash, slot)));
-        Place { slot, length: terms.len().max(1).try_into().unwrap_or(u16::MAX) }
+        names.into_iter().for_each(|hash| crate::slot(&mut self.names, hash[0].into()).push((hash, slot)));
+        Place { slot, length: NonZeroU16::new(terms.len().try_into().unwrap_or(u16::MAX)).unwrap_or(NonZeroU16::MIN) }
     }
 
     /// Closes up the empty slots, and drops the terms that only they held.
@@ -117,13 +120,14 @@ impl Words {
         for (place, slot) in places.into_iter().zip(0..) {
             moved[std::mem::replace(&mut place.slot, slot) as usize] = Some(slot);
         }
-        self.names.retain_mut(|(_, slot)| moved[*slot as usize].map(|new| *slot = new).is_some());
+        for alike in &mut self.names {
+            alike.retain_mut(|(_, slot)| moved[*slot as usize].map(|new| *slot = new).is_some());
+        }
 
         let mut terms = Vec::with_capacity(self.postings.len());
         for old in std::mem::take(&mut self.postings) {
             let mut new = Postings::default();
-            let kept = old.iter().filter_map(|(slot, frequency)| Some((moved[slot as usize]?, frequency)));
-            kept.for_each(|(slot, frequency)| new.push(slot, frequency));
+            old.for_each(|slot, frequency| moved[slot as usize].into_iter().for_each(|to| new.push(to, frequency)));
             terms.push((!new.is_empty()).then_some(self.postings.len() as u32));
             self.postings.extend((!new.is_empty()).then_some(new));
         }
