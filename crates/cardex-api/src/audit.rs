@@ -24,7 +24,7 @@ const WAITING_LIMIT: usize = 100_000;
 const REFUSALS_PER_MINUTE: u32 = 600;
 const PATH_CHARACTERS: usize = 512;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AuditSettings {
     /// Records every read of the catalog as well.

@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::AgentSettings;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub server: ServerSettings,
@@ -26,18 +26,21 @@ pub struct Settings {
     pub apicurio: ApicurioSettings,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSettings {
     /// The address and port for HTTP/1.1 and HTTP/2.
     pub listen: SocketAddr,
     /// The address that clients use, if it is not the one that requests arrive with.
+    #[schemars(with = "Option<String>")]
     pub public_url: Option<Url>,
     /// Allows listening beyond loopback with no authentication. Anyone who reaches the port is then an admin.
     pub open: bool,
     /// The addresses whose `X-Forwarded-*` headers are believed.
+    #[schemars(with = "Vec<String>")]
     pub trusted_proxies: Vec<IpNet>,
     /// The sites, such as `https://portal.example.com`, whose pages may use the API.
+    #[schemars(with = "Vec<String>")]
     pub cors_origins: Vec<Url>,
     /// A PEM file with the certificate chain. It switches TLS on.
     pub tls_certificate: Option<std::path::PathBuf>,
@@ -49,7 +52,7 @@ pub struct ServerSettings {
     pub shutdown_seconds: u64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ApicurioSettings {
     /// Serves `/.well-known/mcp-tools`.

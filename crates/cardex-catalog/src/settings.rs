@@ -10,12 +10,14 @@ use crate::{Action, Caller, Catalog, Resource, Visibility};
 
 macro_rules! settings {
     ($($(#[doc = $doc:literal])+ $field:ident, $switch:ident = $default:literal, $property:literal;)*) => {
-        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
         #[serde(default, deny_unknown_fields)]
         pub struct Settings {
             /// The visibility of an agent, MCP server, endpoint or skill without an `apicurio.agent.visibility` label.
+            #[schemars(with = "String")]
             pub default_visibility: Visibility,
-            /// The rules that hold where no artifact, group or global rule does.
+            /// The level of each rule that holds where no artifact, group or global rule does.
+            #[schemars(with = "BTreeMap<String, String>")]
             pub default_rules: Rules,
             /// How much content is kept in memory, in MiB.
             pub content_cache_mib: u64,
@@ -139,19 +141,26 @@ impl Catalog {
 }
 
 /// Ceilings that an operator may set. None is set by default.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
+    /// Artifacts in the whole catalog.
     pub artifacts: Option<usize>,
     /// Versions in the whole catalog.
     pub versions: Option<usize>,
+    /// Versions of one artifact.
     pub versions_per_artifact: Option<usize>,
+    /// The size of one document.
     pub content_bytes: Option<usize>,
     /// Labels on one group, artifact or version.
     pub labels: Option<usize>,
+    /// The size of a label's key.
     pub label_key_bytes: Option<usize>,
+    /// The size of a label's value.
     pub label_value_bytes: Option<usize>,
+    /// The length of a name.
     pub name_characters: Option<usize>,
+    /// The length of a description.
     pub description_characters: Option<usize>,
 }
 

@@ -19,7 +19,7 @@ const TASKS_PER_STEP: i64 = 200;
 const IMPORT_DAYS: u32 = 1;
 
 /// Zero keeps for ever.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RetentionSettings {
     /// Days for which the log of changes is kept. It is their audit trail, and what watchers and webhooks resume from.

@@ -23,7 +23,7 @@ pub fn clean_command(program: impl AsRef<Path>) -> Command {
     for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_setting) {
         command.env_remove(name);
     }
-    command.env("CARDEX_SEARCH_MODEL", "off");
+    command.env("CARDEX_SEARCH_MODEL", "off").env("XDG_CONFIG_HOME", "/nonexistent");
     command
 }
 

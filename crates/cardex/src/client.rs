@@ -7,14 +7,18 @@ use anyhow::{Context, Result};
 use cardex_catalog::{EntryName, VersionExpression};
 use cardex_formats::Problem;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::blocking::{RequestBuilder, Response};
+use reqwest::blocking::{ClientBuilder, RequestBuilder, Response};
+use reqwest::header::{COOKIE, ORIGIN};
 use reqwest::{Method, StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::logins::{Credential, Logins};
+
 pub const APICURIO: &str = "/apis/registry/v3";
 pub const NATIVE: &str = "/api/v1";
 
+const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
@@ -22,10 +26,10 @@ const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
-    /// The registry's address
-    #[arg(long, env = "CARDEX_SERVER", default_value = "http://127.0.0.1:8080", value_name = "URL", value_parser = server_url)]
-    server: Url,
-    /// An API key or a bearer token
+    /// The registry's address [default: that of `cardex login`, or else http://127.0.0.1:8080]
+    #[arg(long, env = "CARDEX_SERVER", value_name = "URL", value_parser = server_url)]
+    server: Option<Url>,
+    /// An API key or a bearer token [default: what `cardex login` saved for that registry]
     #[arg(long, env = "CARDEX_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Prints JSON, for scripts
@@ -35,8 +39,8 @@ pub struct Connection {
 
 pub struct Client {
     http: reqwest::blocking::Client,
-    base: String,
-    token: Option<String>,
+    pub base: String,
+    pub credential: Option<Credential>,
 }
 
 /// The server answered, and said no.
@@ -60,24 +64,44 @@ struct ErrorBody {
 impl Connection {
     /// Another registry than the one that the flags name, and that their token is not for.
     pub fn to(server: &str, token: Option<String>) -> Result<Self> {
-        Ok(Self { server: server_url(server).map_err(anyhow::Error::msg)?, token, json: false })
+        Ok(Self { server: Some(server_url(server).map_err(anyhow::Error::msg)?), token, json: false })
     }
 
     pub fn client(&self) -> Result<Client> {
-        let mut http = reqwest::blocking::Client::builder().connect_timeout(CONNECT_LIMIT).timeout(None);
-        if self.server.scheme() == "http" {
+        self.client_with(reqwest::blocking::Client::builder())
+    }
+
+    pub fn client_with(&self, http: ClientBuilder) -> Result<Client> {
+        let given = self.given_token().map(|token| Credential::Token(token.into()));
+        let mut logins = if self.server.is_none() || given.is_none() { Logins::read()? } else { Logins::default() };
+        let named = self.server.as_ref().map(|server| server.as_str().trim_end_matches('/').to_owned());
+        let base = named.or(logins.current).unwrap_or_else(|| USUAL_SERVER.into());
+        let mut http = http.connect_timeout(CONNECT_LIMIT).timeout(None);
+        if base.starts_with("http:") {
             // Reading the system's certificates takes longer than a whole command.
             http = http.tls_certs_only([]);
         }
-        let token = self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
-        Ok(Client { http: http.build()?, base: self.server.as_str().trim_end_matches('/').to_owned(), token })
+        Ok(Client { http: http.build()?, credential: given.or_else(|| logins.servers.remove(&base)), base })
+    }
+
+    pub fn given_token(&self) -> Option<&str> {
+        self.token.as_deref().map(str::trim).filter(|token| !token.is_empty())
     }
 }
 
 impl Client {
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}{path}", self.base));
-        self.token.iter().fold(request, RequestBuilder::bearer_auth)
+        match &self.credential {
+            Some(Credential::Token(token)) => request.bearer_auth(token),
+            // A change by cookie is taken only from the registry's own origin.
+            Some(Credential::Cookie(cookie)) => request.header(COOKIE, cookie).header(ORIGIN, self.origin()),
+            None => request,
+        }
+    }
+
+    fn origin(&self) -> String {
+        self.base.splitn(4, '/').take(3).collect::<Vec<_>>().join("/")
     }
 
     pub fn get(&self, path: &str) -> RequestBuilder {
@@ -117,7 +141,9 @@ impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.message)?;
         match self.status {
-            StatusCode::UNAUTHORIZED => formatter.write_str("; give a key with --token or CARDEX_TOKEN"),
+            StatusCode::UNAUTHORIZED => {
+                formatter.write_str("; run `cardex login`, or give a key with --token or CARDEX_TOKEN")
+            }
             _ => Ok(()),
         }
     }

@@ -5,16 +5,16 @@ use std::io::IsTerminal;
 use serde::{Deserialize, Serialize};
 use tracing::Level;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LogSettings {
-    /// The least severe level that is written: error, warn, info or debug.
+    /// The least severe level that is written.
     pub level: LogLevel,
-    /// json or text. By default it is text on a terminal and JSON elsewhere.
+    /// By default text on a terminal and JSON elsewhere.
     pub format: Option<LogFormat>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
     Error,
@@ -24,7 +24,7 @@ pub enum LogLevel {
     Debug,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LogFormat {
     Json,

@@ -8,6 +8,7 @@ mod commands;
 mod documents;
 mod linked;
 mod logging;
+mod logins;
 mod moments;
 mod neighbours;
 mod output;
@@ -22,7 +23,7 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A registry for AI agents, with their schemas and prompts.
+/// A registry and gateway for AI agents, MCP servers and skills.
 #[derive(Parser)]
 #[command(name = "cardex", version, after_help = "Exit status: 0 done, 1 refused or failed, 2 wrong usage.")]
 struct Cli {

@@ -45,6 +45,10 @@ pub fn table<const COLUMNS: usize>(
     Ok(writeln!(io::stdout(), "{}", table.trim_fmt())?)
 }
 
+pub fn markdown_row(cells: &[&str]) -> String {
+    cells.iter().fold(String::from("|"), |row, cell| format!("{row} {} |", plain(cell).replace('|', "\\|"))) + "\n"
+}
+
 /// As compilers word it, so that editors and CI systems link to the place.
 pub fn problem(source: &str, severity: &str, problem: &Problem) -> String {
     let position = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();

@@ -17,7 +17,7 @@ use crate::Settings;
 use crate::http::{Access, Response, Routes, reply};
 
 /// The AI Catalog manifests and ARD.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ArdSettings {
     /// Serves search, explore and list.
@@ -26,7 +26,9 @@ pub struct ArdSettings {
     pub manifests: bool,
     /// The domain in every identifier; by default the host that the server goes by.
     pub publisher_domain: Option<String>,
+    /// The name that manifests give their host.
     pub host_name: String,
+    /// The version that manifests state.
     pub spec_version: String,
     /// The most entries in one manifest. It links to further manifests for the rest.
     pub manifest_entries: std::num::NonZeroUsize,

@@ -11,7 +11,7 @@ use url::Url;
 macro_rules! sections {
     ($($(#[$meta:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $kind:ty $(= $default:expr)?,)* })*) => {$(
         $(#[$meta])*
-        #[derive(Clone, Serialize, Deserialize)]
+        #[derive(Clone, Serialize, Deserialize, schemars::JsonSchema)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
             $($(#[$note])* pub $field: $kind,)*
@@ -49,6 +49,7 @@ sections! {
         basic: bool,
         /// Local users sign in with a form, and get a cookie.
         form: bool,
+        /// Local users, by name.
         users: BTreeMap<String, LocalUser>,
         /// Local users' passwords may be written out, in place of an Argon2 hash.
         plain_passwords: bool,
@@ -62,12 +63,16 @@ sections! {
 
     /// The identity provider of the registry's users.
     OidcSettings {
+        /// Accepts the provider's tokens.
         enabled: bool,
         /// Where `/.well-known/openid-configuration` is found below.
+        #[schemars(with = "Option<String>")]
         url: Option<Url>,
         /// The `iss` of its tokens, where that is not what its discovery document says.
         issuer: Option<String>,
+        /// The registry's id at the provider.
         client_id: Option<String>,
+        /// Its secret, for browsers' sign-ins.
         client_secret: Option<String>,
         /// The token endpoint, whole or below `url`, where that is not what its discovery document says.
         token_path: Option<String>,
@@ -77,6 +82,7 @@ sections! {
         name_claim: Option<String>,
         /// Paths with `/` between steps; by default `groups`, `realm_access/roles` and the client's own roles.
         role_claims: Vec<String>,
+        /// The claim that lists a user's teams.
         teams_claim: String = "groups".into(),
         /// Browsers sign in at the provider, and get a cookie.
         login: bool,
@@ -87,9 +93,14 @@ sections! {
     }
 
     IssuerSettings {
+        /// Where its discovery document is found below.
+        #[schemars(with = "Option<String>")]
         url: Option<Url>,
+        /// A token must be for one of these.
         audiences: Vec<String>,
+        /// The claim that names a workload.
         name_claim: String = "sub".into(),
+        /// The claim that lists its teams.
         teams_claim: Option<String>,
         /// Claims that a token must have. A value may end in `*`.
         claims: BTreeMap<String, String>,
@@ -99,8 +110,11 @@ sections! {
 
     /// HTTP Basic with an OAuth client's id and secret, which are exchanged for a token at `[auth.oidc]`'s provider.
     ClientCredentialsSettings {
+        /// Exchanges an OAuth client's id and secret, sent as HTTP Basic, for a token.
         enabled: bool,
+        /// What the exchange asks for.
         scopes: Vec<String>,
+        /// How long its outcome is remembered.
         cache_minutes: u64 = 10,
     }
 
@@ -114,14 +128,19 @@ sections! {
     SessionSettings {
         /// How long a browser stays signed in.
         minutes: u64 = 480,
+        /// The cookie's name.
         cookie: String = "cardex-session".into(),
     }
 
     /// A proxy in `server.trusted_proxies` says who the user is.
     ProxySettings {
+        /// Believes a proxy in `server.trusted_proxies` about who the user is.
         enabled: bool,
+        /// The header with the user's name.
         user_header: String = "X-Forwarded-User".into(),
+        /// The header with their email address.
         email_header: String = "X-Forwarded-Email".into(),
+        /// The header with their roles and teams.
         groups_header: String = "X-Forwarded-Groups".into(),
         /// Whoever the proxy lets through is at least a developer.
         trust_authorization: bool,
@@ -129,37 +148,55 @@ sections! {
 
     /// The cluster says whose a bearer token is.
     KubernetesSettings {
+        /// Asks the cluster whose a bearer token is.
         enabled: bool,
+        /// A token must be for one of these.
         audiences: Vec<String>,
+        /// How long its answer is remembered.
         cache_minutes: u64 = 5,
+        /// The API server.
+        #[schemars(with = "String")]
         url: Url = "https://kubernetes.default.svc".parse().expect("a valid URL"),
         /// The registry's own token, which must be allowed to create TokenReviews.
         token_file: PathBuf = "/var/run/secrets/kubernetes.io/serviceaccount/token".into(),
+        /// The API server's CA.
         ca_file: PathBuf = "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt".into(),
     }
 
     RoleSettings {
         /// If off, everyone who signs in is at least a developer.
         required: bool = true,
+        /// Where roles come from.
         source: RoleSource,
+        /// The names that mean reader.
         reader: Vec<String> = vec!["sr-readonly".into()],
+        /// The names that mean developer.
         developer: Vec<String> = vec!["sr-developer".into()],
+        /// The names that mean admin.
         admin: Vec<String> = vec!["sr-admin".into()],
         /// Where the `header` source finds role names.
         header: String = "X-Registry-Role".into(),
-        /// The cluster's groups for each role, for the `kubernetes` source.
+        /// The cluster's groups that mean reader, for the `kubernetes` source.
         kubernetes_reader: Vec<String>,
+        /// The groups that mean developer.
         kubernetes_developer: Vec<String>,
+        /// The groups that mean admin.
         kubernetes_admin: Vec<String>,
     }
 
     /// Makes someone an admin whatever the source of roles says.
     AdminOverride {
+        /// Makes someone an admin whatever the source of roles says.
         enabled: bool,
+        /// What they are known by.
         by: OverrideBy,
+        /// The role names, for `role`.
         role: Vec<String> = vec!["sr-admin".into()],
+        /// The claim, for `claim`.
         claim: String = "org-admin".into(),
+        /// The value that it must have.
         claim_value: String = "true".into(),
+        /// The name, for `user`.
         user: String = "admin".into(),
     }
 
@@ -174,7 +211,7 @@ sections! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mechanism {
     ApiKey,
@@ -186,7 +223,7 @@ pub enum Mechanism {
     Form,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RoleSource {
     /// What the sign-in itself says.
@@ -198,7 +235,7 @@ pub enum RoleSource {
     Kubernetes,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OverrideBy {
     #[default]

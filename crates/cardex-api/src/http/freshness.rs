@@ -14,7 +14,7 @@ use crate::App;
 
 pub(crate) const REVISION: HeaderName = HeaderName::from_static("cardex-revision");
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReplicaSettings {
     /// How long a server with authentication on answers without its database, where a revocation may be waiting.

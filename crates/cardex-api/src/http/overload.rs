@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Response, reply};
 use crate::Settings;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OverloadSettings {
     /// The most open connections.

@@ -6,12 +6,14 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OutboundSettings {
     /// The loopback and private addresses that may be contacted by a server that listens beyond loopback.
+    #[schemars(with = "Vec<String>")]
     pub allowed_ranges: Vec<IpNet>,
     /// An HTTP proxy, with any user and password in the URL.
+    #[schemars(with = "Option<String>")]
     pub proxy: Option<Url>,
     /// The domains and ranges that are contacted without the proxy.
     pub no_proxy: Vec<String>,
@@ -21,6 +23,7 @@ pub struct OutboundSettings {
     pub client_certificate: Option<PathBuf>,
     /// A PEM file with its key, unless that is in the same file.
     pub client_key: Option<PathBuf>,
+    /// How long connecting may take.
     pub connect_seconds: u64,
     /// How long an exchange that is no stream may take.
     pub timeout_seconds: u64,

@@ -29,12 +29,13 @@ const SMALL_CATALOG: usize = 2000;
 /// After a failure the wait starts at the first, and doubles up to the second.
 const RETRY: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(3600)];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchSettings {
     /// A model's name on the hub, a folder that holds one, or `off`.
     pub model: String,
     /// Where models come from; by default `HF_ENDPOINT`, or else Hugging Face.
+    #[schemars(with = "Option<String>")]
     pub hub: Option<Url>,
     /// Where they are kept; by default `cardex/models` in the user's cache folder.
     pub cache: Option<PathBuf>,

@@ -6,17 +6,20 @@ mod backup;
 mod call;
 mod calls;
 mod check;
+mod completions;
 mod delete;
 mod diff;
 mod export;
 mod get;
 mod import;
 mod keys;
+mod login;
 mod mcp;
 mod promote;
 mod publish;
 mod pull;
 mod purge;
+mod reference;
 mod search;
 mod serve;
 mod state;
@@ -73,6 +76,10 @@ commands! {
     Mcp(mcp::Mcp),
     Export(export::Export),
     Import(import::Import),
+    Login(login::Login),
+    Logout(login::Logout),
+    Completions(completions::Completions),
+    Reference(reference::Reference),
 }
 
 /// 0 if done, and 1 if refused.

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod auth_aliases;
+pub mod reference;
 mod sources;
 mod tree;
 
@@ -17,7 +18,7 @@ use tree::Tree;
 const USUAL_FILE: &str = "cardex.toml";
 
 /// Each field is a section of `cardex.toml`; the faces bring their own.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Settings {
     pub storage: StorageSettings,
@@ -27,7 +28,7 @@ pub struct Settings {
     pub faces: cardex_api::Settings,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StorageSettings {
     /// The folder for SQLite's files.

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Settings;
 
-const FACES: &str = "faces";
+pub(super) const FACES: &str = "faces";
 
 pub struct Tree {
     defaults: Value,

@@ -42,6 +42,7 @@ impl Desk {
         // Without a server, nothing may be reached, least of all one on the default port.
         let server = self.server.as_ref().map_or("http://127.0.0.1:0", |server| &server.url);
         command.args(arguments).current_dir(&self.folder).env("CARDEX_SERVER", server);
+        command.env("XDG_CONFIG_HOME", self.folder.path());
         command
     }
 

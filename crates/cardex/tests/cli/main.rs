@@ -5,6 +5,7 @@ mod calls;
 mod check;
 mod docs;
 mod harness;
+mod login;
 mod mcp;
 mod publish;
 mod references;
