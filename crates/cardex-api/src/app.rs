@@ -7,6 +7,7 @@ use cardex_runtime::Stop;
 use cardex_runtime::calls::Pipeline;
 use cardex_runtime::health::Monitor;
 use cardex_runtime::outbound::Outbound;
+use cardex_runtime::sources::{Sources, Surroundings};
 use cardex_runtime::tasks::{Executor, Tasks};
 use cardex_runtime::webhooks::Webhooks;
 use cardex_runtime::workflows::Workflows;
@@ -21,6 +22,7 @@ pub struct App {
     pub(crate) settings: Settings,
     pub outbound: Outbound,
     pub health: Monitor,
+    pub(crate) sources: Sources,
     pub(crate) auth: Auth,
     pub(crate) audit: Recorder,
     pub(crate) pipeline: Arc<Pipeline>,
@@ -43,6 +45,18 @@ impl App {
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
         let stop = Stop::default();
         let health = Monitor::new(catalog.clone(), settings.health.clone());
+        let sources = Sources::new(Surroundings {
+            catalog: catalog.clone(),
+            outbound: outbound.clone(),
+            health: health.clone(),
+            cluster: settings.cluster_access(),
+            publisher: crate::ard::publisher(
+                &settings,
+                settings.server.public_url.as_ref().map_or("", url::Url::as_str),
+            ),
+            settings: settings.sources.clone(),
+            stop: stop.clone(),
+        });
         let pipeline = Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone());
         let tasks = Tasks::new(catalog.clone(), outbound.clone(), stop.clone());
         Ok(Self {
@@ -56,6 +70,7 @@ impl App {
             tasks,
             executor: Arc::new(crate::agent::Skills(catalog.clone())),
             health,
+            sources,
             stop,
             outbound,
             catalog,

@@ -15,6 +15,7 @@ pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     tasks.spawn(app.tasks.clone().tend(move |agent| workflows.resume(agent)));
     tasks.spawn(app.pipeline.clone().tend());
     tasks.spawn(app.health.clone().keep(app.stop.clone()));
+    tasks.spawn(app.sources.clone().follow());
     tasks.spawn(app.webhooks().deliver(app.stop.clone()));
     tasks.spawn(app.settings.retention.clone().enforce(app.catalog.clone(), app.stop.clone()));
     tasks.spawn(cardex_runtime::search::run(&app.catalog, &app.settings.search, &app.outbound, &app.stop));

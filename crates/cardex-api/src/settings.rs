@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 
+use cardex_runtime::kubernetes::ClusterAccess;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -20,6 +21,7 @@ pub struct Settings {
     pub outbound: cardex_runtime::outbound::OutboundSettings,
     pub health: cardex_runtime::health::HealthSettings,
     pub search: cardex_runtime::search::SearchSettings,
+    pub sources: cardex_runtime::sources::SourceSettings,
     pub agent: AgentSettings,
     pub gateway: cardex_runtime::calls::GatewaySettings,
     pub ard: crate::ArdSettings,
@@ -59,6 +61,15 @@ pub struct ApicurioSettings {
     pub mcp_tools: bool,
     /// A rule violation is 409, as in Apicurio 2, and not 400.
     pub legacy_error_codes: bool,
+}
+
+impl Settings {
+    /// Sign-in and sources reach Kubernetes in the same way.
+    pub(crate) fn cluster_access(&self) -> ClusterAccess {
+        let cluster = self.auth.kubernetes.clone();
+        let (url, token_file, ca_file) = (cluster.url, cluster.token_file, cluster.ca_file);
+        ClusterAccess { url, token_file, ca_file, outbound: self.outbound.clone() }
+    }
 }
 
 impl ServerSettings {

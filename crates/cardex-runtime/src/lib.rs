@@ -1,9 +1,11 @@
 //! What acts on the outside world. It knows the catalog, and no face.
 
 pub mod calls;
+pub mod files;
 pub mod finder;
 pub mod governance;
 pub mod health;
+pub mod kubernetes;
 pub mod leases;
 pub mod mcp_client;
 pub mod outbound;

@@ -1,37 +1,16 @@
 //! The documents that a command is given: files, folders, standard input and stored entries.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use cardex_catalog::EntryName;
-use cardex_formats::{ArtifactType, Document, Problem, skill, syntax};
+use cardex_formats::{ArtifactType, Document, Problem, syntax};
+use cardex_runtime::files::{self, JSON, MEDIA_TYPES, media_type_of, skill_folder};
 use reqwest::header::CONTENT_TYPE;
-use walkdir::WalkDir;
 
 use crate::client::{self, Client};
-use crate::skill_folder;
 
 const STANDARD_INPUT: &str = "-";
-const SIZE_LIMIT: u64 = 50 << 20;
-const JSON: &str = "application/json";
-
-/// The extensions that are picked from a folder, with their media types.
-const MEDIA_TYPES: [(&str, &str); 13] = [
-    ("json", JSON),
-    ("avsc", JSON),
-    ("yaml", "application/x-yaml"),
-    ("yml", "application/x-yaml"),
-    ("prompt", "text/x-prompt-template"),
-    ("proto", "application/x-protobuf"),
-    ("graphql", "application/graphql"),
-    ("graphqls", "application/graphql"),
-    ("gql", "application/graphql"),
-    ("thrift", "application/x-thrift"),
-    ("xml", "application/xml"),
-    ("xsd", "application/xml"),
-    ("wsdl", "application/xml"),
-];
 
 /// Where a document is to be read from.
 pub struct Source {
@@ -57,18 +36,7 @@ pub fn gather(paths: &[PathBuf]) -> Result<Vec<Source>> {
             continue;
         }
         let before = sources.len();
-        let is_wanted = |name: &str| !name.starts_with('.') && name != "node_modules" || name == ".well-known";
-        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
-        let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy()));
-        while let Some(entry) = walk.next().transpose()? {
-            let (is_folder, path) = (entry.file_type().is_dir(), entry.into_path());
-            if is_folder && skill_folder::is_skill(&path) {
-                walk.skip_current_dir();
-                sources.push(Source { path, found: true });
-            } else if (media_type_of(&path).is_some() && path.is_file()) || skill_folder::is_packed_skill(&path) {
-                sources.push(Source { path, found: true });
-            }
-        }
+        sources.extend(files::below(path)?.into_iter().map(|path| Source { path, found: true }));
         if sources.len() == before {
             bail!(
                 "{} holds no skills and no documents ({})",
@@ -85,21 +53,8 @@ impl Loaded {
     pub fn file(path: &Path) -> Result<Self> {
         let from_input = path == Path::new(STANDARD_INPUT);
         let name = if from_input { "<stdin>".to_owned() } else { path.display().to_string() };
-        if skill_folder::is_skill(path) {
-            return Ok(Self { name, bytes: skill_folder::pack(path)?, media_type: skill::MEDIA_TYPE.into() });
-        }
-        let mut bytes = Vec::new();
-        let mut read = |source: &mut dyn Read| source.take(SIZE_LIMIT + 1).read_to_end(&mut bytes);
-        let length = if from_input {
-            read(&mut std::io::stdin())
-        } else {
-            std::fs::File::open(path).and_then(|mut file| read(&mut file))
-        };
-        if length.with_context(|| format!("cannot read {name}"))? as u64 > SIZE_LIMIT {
-            bail!("{name} is over the limit of {} MiB", SIZE_LIMIT >> 20);
-        }
-        let is_json = || syntax::text(&bytes).is_ok_and(|text| text.trim_start().starts_with(['{', '[']));
-        let media_type = media_type_of(path).unwrap_or_else(|| if is_json() { JSON } else { "text/plain" });
+        let (bytes, media_type) =
+            if from_input { files::read_from(std::io::stdin(), &name) } else { files::read(path) }?;
         Ok(Self { name, bytes, media_type: media_type.into() })
     }
 
@@ -164,9 +119,4 @@ pub fn problem_of(unreadable: cardex_formats::Unreadable) -> Problem {
         cardex_formats::Unreadable::Syntax(problem) => problem,
         cardex_formats::Unreadable::Limit(message) => Problem::new("", message),
     }
-}
-
-pub fn media_type_of(path: &Path) -> Option<&'static str> {
-    let extension = path.extension()?;
-    MEDIA_TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, media_type)| *media_type)
 }

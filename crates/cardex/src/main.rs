@@ -13,7 +13,6 @@ mod moments;
 mod neighbours;
 mod output;
 mod settings;
-mod skill_folder;
 mod telemetry;
 
 use std::process::ExitCode;

@@ -11,6 +11,14 @@ pub fn ago(text: &str) -> Result<String, String> {
     parse(text, Span::negate)
 }
 
+/// A span such as `30s`, `10m` or `1d`, or a number of seconds.
+pub fn seconds(text: &str) -> Result<u32, String> {
+    let by_span =
+        || Some(text.parse::<Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.as_secs());
+    let seconds = text.parse().ok().or_else(by_span).and_then(|seconds| seconds.try_into().ok());
+    seconds.ok_or_else(|| "it is a span such as 30s, 10m or 1d".into())
+}
+
 fn parse(text: &str, direct: fn(Span) -> Span) -> Result<String, String> {
     let by_date = |_| format!("{text}T00:00:00Z").parse();
     let by_span = |_| {

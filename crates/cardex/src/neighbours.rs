@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use cardex_formats::{ArtifactType, syntax};
+use cardex_runtime::files::media_type_of;
 use percent_encoding::percent_decode_str;
 
-use crate::documents::{Loaded, Source, media_type_of};
+use crate::documents::{Loaded, Source};
 
 /// Paths that it hands out are canonical.
 pub struct Neighbours {

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use cardex_catalog::escaping::{escape, unescape};
-use cardex_catalog::{ArtifactEntry, ArtifactId, Error, GroupId, Result, Thing, VersionExpression, VersionPath};
+use cardex_catalog::{
+    ArtifactEntry, ArtifactId, Error, GroupId, Reader, Result, Thing, VersionExpression, VersionPath,
+};
 use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer, McpTool};
 use cardex_formats::KeyKind;
 use cardex_formats::mcp_server::{Listing, Server};
@@ -15,6 +17,7 @@ use crate::listings::{self, Time, segment};
 
 /// Clients refuse an identifier whose publisher is an address or a single word.
 const LOCAL_PUBLISHER: &str = "cardex.localhost";
+pub(super) const REGISTRY: &str = "application/ai-registry+json";
 const SERVER_CARD: &str = "application/mcp-server-card+json";
 pub(super) const CAPABILITIES: [KeyKind; 2] = [KeyKind::Skill, KeyKind::Tool];
 
@@ -43,24 +46,40 @@ pub(super) struct Site<'a> {
     pub publisher: String,
     /// The types that have a route to fetch them from, in the order of a manifest.
     pub types: Vec<ArtifactType>,
+    reader: Reader<'a>,
+    /// Whether any entry goes by the identifier that another publisher gave it.
+    pub has_imports: bool,
 }
 
 impl<'a> Site<'a> {
     pub fn of(call: &'a Detached) -> Self {
         let settings = &call.app.settings;
-        let host = || url::Url::parse(&call.base_url).ok()?.domain().filter(|host| host.contains('.')).map(Into::into);
-        let publisher = settings.ard.publisher_domain.clone().or_else(host).unwrap_or_else(|| LOCAL_PUBLISHER.into());
-        let publisher = publisher.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
         let types = [AgentCard, McpServer, McpTool, AgentSkill].into_iter().filter(|kind| is_served(*kind, settings));
-        Self { base_url: &call.base_url, publisher, types: types.collect() }
+        let (publisher, reader) = (publisher(settings, &call.base_url), call.reader());
+        let has_imports = reader.has_imported_identifiers();
+        Self { base_url: &call.base_url, publisher, types: types.collect(), reader, has_imports }
     }
 
     pub fn identifier(&self, group: &str, id: &str) -> String {
         format!("urn:air:{}:{}:{}", self.publisher, escape(group, b"._"), escape(id, b"._"))
     }
 
-    /// The artifact that an identifier names, if it is one of ours.
-    pub fn coordinates(&self, identifier: &str) -> Option<(GroupId, ArtifactId)> {
+    /// The entry that goes by an identifier.
+    pub fn named(&self, identifier: &str) -> Option<&'a ArtifactEntry> {
+        let own = self.coordinates(identifier).and_then(|(group, id)| self.reader.artifact(&group, &id).ok());
+        own.map(|entry| &**entry).or_else(|| self.reader.imported_as(identifier))
+    }
+
+    /// The domain in the entry's identifier.
+    pub fn publisher_of(&self, entry: &ArtifactEntry) -> &str {
+        self.imported(entry).and_then(|identifier| identifier.split(':').nth(2)).unwrap_or(&self.publisher)
+    }
+
+    fn imported(&self, entry: &ArtifactEntry) -> Option<&'a str> {
+        self.has_imports.then(|| self.reader.origin(entry))??.item.identifier.as_deref()
+    }
+
+    fn coordinates(&self, identifier: &str) -> Option<(GroupId, ArtifactId)> {
         let own = identifier.strip_prefix("urn:air:")?.strip_prefix(&self.publisher)?.strip_prefix(':')?;
         let (group, id) = own.split_once(':')?;
         unescape(group)?.parse().ok().zip(unescape(id)?.parse().ok())
@@ -77,7 +96,7 @@ impl<'a> Site<'a> {
             _ => format!("{base}/.well-known/agents/{group}/{id}"),
         };
         Some(Entry {
-            identifier: self.identifier(&scope.group, &scope.id),
+            identifier: self.imported(entry).map_or_else(|| self.identifier(&scope.group, &scope.id), Into::into),
             display_name: display_name(entry).into(),
             r#type: media_type(scope.artifact_type),
             url,
@@ -98,6 +117,13 @@ impl<'a> Site<'a> {
             ..self.brief(entry)?
         })
     }
+}
+
+/// The domain in the identifiers that are given to a client which uses `base_url`.
+pub(crate) fn publisher(settings: &Settings, base_url: &str) -> String {
+    let host = || url::Url::parse(base_url).ok()?.domain().filter(|host| host.contains('.')).map(Into::into);
+    let publisher = settings.ard.publisher_domain.clone().or_else(host).unwrap_or_else(|| LOCAL_PUBLISHER.into());
+    publisher.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-")
 }
 
 /// What the entry of an MCP server points to.

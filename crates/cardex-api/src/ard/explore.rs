@@ -61,6 +61,9 @@ async fn answer(call: Detached, request: Request) -> Result<Response> {
     let mut facets = Map::new();
     for facet in &request.result_type.facets {
         let counts = match facet.field {
+            Field::Publisher if site.has_imports => {
+                sum(ranking.entries().map(|entry| (site.publisher_of(entry).into(), 1)))
+            }
             Field::Publisher => HashMap::from([(Cow::from(&site.publisher), ranking.count())]),
             // The indexes know this without a look at any entry.
             Field::Type if query.words().is_empty() && !filter.scans() => sum(types.iter().map(|each| {

@@ -4,7 +4,7 @@ use cardex_catalog::query::{Candidates, Discovery};
 use cardex_catalog::records::Millis;
 use cardex_catalog::{Error, Reader, Result};
 use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::entries::{self, CAPABILITIES, Site};
@@ -31,9 +31,10 @@ const MEDIA_TYPES: [(&str, Option<ArtifactType>); 12] = [
 ];
 
 /// The `query` of search and explore.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Query {
     pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     filter: Option<Map<String, Value>>,
 }
 
@@ -116,7 +117,7 @@ impl Filter {
     pub fn types(&self, site: &Site) -> Vec<ArtifactType> {
         let admits = |clause: &Clause, artifact_type| match clause {
             Clause::Type(wanted) => wanted.contains(&entries::media_type(artifact_type)),
-            Clause::Publisher(wanted) => wanted.iter().any(|domain| domain.eq_ignore_ascii_case(&site.publisher)),
+            Clause::Publisher(wanted) => site.has_imports || is_among(&site.publisher, wanted),
             _ => true,
         };
         site.types.iter().copied().filter(|each| self.0.iter().all(|clause| admits(clause, *each))).collect()
@@ -163,6 +164,9 @@ impl Filter {
 impl Clause {
     fn narrow<'a>(&self, found: Candidates<'a>, site: &Site) -> Candidates<'a> {
         match self {
+            Self::Publisher(wanted) if site.has_imports => {
+                found.retain(|entry| is_among(site.publisher_of(entry), wanted))
+            }
             Self::Type(_) | Self::Publisher(_) => found,
             Self::Capability(names) => {
                 found.with_any_key(names.iter().flat_map(|name| CAPABILITIES.map(|kind| (kind, name.as_str()))))
@@ -172,10 +176,9 @@ impl Clause {
                 found.with_any_label(&tags.iter().map(String::as_str).map(label).collect::<Vec<_>>())
             }
             Self::Identifier(identifiers) => {
-                let wanted: Vec<_> = identifiers.iter().filter_map(|each| site.coordinates(each)).collect();
-                found.retain(|entry| {
-                    wanted.iter().any(|(group, id)| *id == entry.scope.id && *group == entry.scope.group)
-                })
+                let wanted: Vec<_> =
+                    identifiers.iter().filter_map(|each| Some(site.named(each)?.artifact.number)).collect();
+                found.retain(|entry| wanted.contains(&entry.artifact.number))
             }
             Self::DisplayName(parts) => found.retain(|entry| {
                 let name = entries::display_name(entry).to_lowercase();
@@ -188,6 +191,10 @@ impl Clause {
             Self::UpdatedAfter(time) => found.retain(|entry| entry.artifact.stamps.modified_on > *time),
         }
     }
+}
+
+fn is_among(publisher: &str, wanted: &[String]) -> bool {
+    wanted.iter().any(|domain| domain.eq_ignore_ascii_case(publisher))
 }
 
 /// A value is any part of a media type, as in Apicurio.

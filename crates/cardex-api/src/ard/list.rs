@@ -46,7 +46,7 @@ pub(super) async fn one(call: &Call<'_>) -> Result<Response> {
     let identifier = call.text_param("identifier")?.into_owned();
     call.detach_if(false, |call| async move {
         let site = Site::of(&call);
-        let found = site.coordinates(&identifier).and_then(|(group, id)| call.reader().artifact(&group, &id).ok());
+        let found = site.named(&identifier);
         let listed = found.filter(|entry| !entry.scope.retired && site.types.contains(&entry.scope.artifact_type));
         let missing = || Error::not_found(Thing::Artifact, format_args!("entry '{identifier:.300}'"));
         reply::json(&listed.and_then(|entry| site.entry(entry)).ok_or_else(missing)?)

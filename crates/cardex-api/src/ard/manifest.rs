@@ -3,7 +3,7 @@
 use cardex_catalog::Result;
 use serde::Serialize;
 
-use super::entries::{Entry, Site};
+use super::entries::{Entry, REGISTRY, Site};
 use super::filter::Filter;
 use super::{ArdSettings, list};
 use crate::http::{Call, Detached, Response, reply};
@@ -50,7 +50,7 @@ async fn write(call: Detached, part: usize) -> Result<Response> {
 
     let mut entries = Vec::with_capacity(page.items.len() + 1);
     if part == 1 && settings.enabled {
-        entries.push(own("registry", settings.host_name.clone(), "application/ai-registry+json", "ard/search"));
+        entries.push(own("registry", settings.host_name.clone(), REGISTRY, "ard/search"));
     }
     entries.extend(page.items.into_iter().filter_map(|entry| site.entry(entry)));
     entries.extend((2..=page.count.div_ceil(size)).filter(|_| part == 1).map(|further| {

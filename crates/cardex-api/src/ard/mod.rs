@@ -2,6 +2,7 @@
 
 mod entries;
 mod explore;
+mod federation;
 mod filter;
 mod list;
 mod manifest;
@@ -10,6 +11,7 @@ mod search;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cardex_catalog::{Error, ErrorKind, Result};
+pub(crate) use entries::publisher;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -32,6 +34,9 @@ pub struct ArdSettings {
     pub spec_version: String,
     /// The most entries in one manifest. It links to further manifests for the rest.
     pub manifest_entries: std::num::NonZeroUsize,
+    /// The ARD base URLs of the registries that a federated search goes on to, or refers to.
+    #[schemars(with = "Vec<String>")]
+    pub upstreams: Vec<url::Url>,
 }
 
 impl Default for ArdSettings {
@@ -43,6 +48,7 @@ impl Default for ArdSettings {
             host_name: "Cardex".into(),
             spec_version: "1.0".into(),
             manifest_entries: 10_000.try_into().expect("it is not zero"),
+            upstreams: Vec::new(),
         }
     }
 }

@@ -1,22 +1,18 @@
 //! Asks the cluster whose a bearer token is.
 
 use cardex_catalog::Result;
-use cardex_runtime::outbound::Outbound;
+use cardex_runtime::kubernetes;
 use http::Method;
 use serde::Deserialize;
 use serde_json::json;
-use url::Url;
 
 use super::cache::Verified;
-use super::provider::{REPLY_LIMIT, TIME_LIMIT};
+use super::provider::REPLY_LIMIT;
 use super::roles::Claimed;
-use super::settings::without_slash;
 use super::{AuthSettings, oidc, refused, unavailable};
 use crate::Settings;
 
-pub(super) struct Cluster {
-    outbound: Outbound,
-}
+pub(super) struct Cluster(kubernetes::Cluster);
 
 #[derive(Deserialize)]
 struct Review {
@@ -40,10 +36,7 @@ struct User {
 
 impl Cluster {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (cluster, mut outbound) = (&settings.auth.kubernetes, settings.outbound.clone());
-        outbound.proxy = None;
-        outbound.ca_files.extend((cluster.url.scheme() == "https").then(|| cluster.ca_file.clone()));
-        Ok(Self { outbound: Outbound::new(&outbound, true)? })
+        kubernetes::Cluster::new(settings.cluster_access()).map(Self)
     }
 
     pub async fn review(&self, settings: &AuthSettings, token: &str) -> Result<Verified> {
@@ -68,14 +61,10 @@ impl Cluster {
         token: &str,
     ) -> Result<Status, Box<dyn std::error::Error + Send + Sync>> {
         let cluster = &settings.kubernetes;
-        // The kubelet replaces the file as the token ages.
-        let own = tokio::fs::read_to_string(&cluster.token_file).await;
-        let own = own.map_err(|error| format!("{}: {error}", cluster.token_file.display()))?;
-        let url: Url = format!("{}/apis/authentication.k8s.io/v1/tokenreviews", without_slash(&cluster.url)).parse()?;
         let spec = json!({"token": token, "audiences": cluster.audiences});
         let review = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": spec});
-        let request = self.outbound.request(Method::POST, &url)?.bearer_auth(own.trim()).json(&review);
-        let body = self.outbound.fetch(request.timeout(TIME_LIMIT), REPLY_LIMIT).await?.success()?;
+        let path = "/apis/authentication.k8s.io/v1/tokenreviews";
+        let body = self.0.ask(Method::POST, path, |request| request.json(&review), REPLY_LIMIT).await?;
         Ok(serde_json::from_slice::<Review>(&body).map_err(|_| "the reply is no TokenReview")?.status)
     }
 }

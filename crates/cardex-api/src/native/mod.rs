@@ -9,6 +9,7 @@ mod inspect;
 pub mod lifecycle;
 mod openapi;
 pub mod search;
+mod sources;
 pub mod trust;
 mod webhooks;
 pub mod workflows;
@@ -45,6 +46,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     lifecycle::routes(&mut api);
     search::routes(&mut api);
     trust::routes(&mut api);
+    sources::routes(&mut api);
     webhooks::routes(&mut api);
     workflows::routes(&mut api);
     api.finish();

@@ -19,7 +19,7 @@ pub struct SourceItem {
     pub digest: Digest,
     /// What that became.
     pub version: VersionId,
-    /// Where it was read: the address of a card or an MCP server, or the path of a file.
+    /// Where it was read: the address of a document or of an MCP server.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
     /// The address speaks MCP, and serves no document.
@@ -55,6 +55,12 @@ impl<'a> Reader<'a> {
     pub fn origin(&self, entry: &ArtifactEntry) -> Option<Origin<'a>> {
         let origin = self.view.pointed_at(&by_entry(&entry.scope.group, &entry.scope.id))?;
         (origin.item.created_on == entry.artifact.stamps.created_on).then_some(origin)
+    }
+
+    /// Whether any entry has a publisher's own `urn:air`. If none has, nobody need look for one.
+    pub fn has_imported_identifiers(&self) -> bool {
+        let start = by_identifier("");
+        self.view.rows_from::<ItemPointer>(&start).next().is_some_and(|(key, _)| key.starts_with(&start))
     }
 
     /// The entry that was imported under a publisher's own `urn:air`.

@@ -1,7 +1,7 @@
 //! A GET that costs little while nothing has changed.
 
 use bytes::Bytes;
-use reqwest::header::{ACCEPT, DATE, ETAG, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, DATE, ETAG, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
@@ -15,9 +15,11 @@ pub struct Validators {
     modified: Option<HeaderValue>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Download {
     pub bytes: Bytes,
+    /// As the server states it.
+    pub media_type: Option<String>,
     pub validators: Validators,
 }
 
@@ -46,6 +48,7 @@ impl Finder<'_> {
         // What changed in this very second may change again within it.
         let modified = header(LAST_MODIFIED).filter(|time| Some(time) != fetched.headers.get(DATE));
         let validators = Validators { tag: header(ETAG), modified };
-        Ok(Some(Download { bytes: fetched.success()?, validators }))
+        let media_type = fetched.headers.get(CONTENT_TYPE).and_then(|stated| stated.to_str().ok()).map(Into::into);
+        Ok(Some(Download { bytes: fetched.success()?, media_type, validators }))
     }
 }

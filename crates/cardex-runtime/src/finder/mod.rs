@@ -72,7 +72,7 @@ impl Finder<'_> {
                 // Boxed, since its state is large and most reads are of cards.
                 let offer = Box::pin(McpClient { outbound, url, headers, time_limit }.list_tools(*generation)).await?;
                 *generation = Some(offer.generation);
-                Ok(Some(Download { bytes: server_document(url, offer), validators: Validators::default() }))
+                Ok(Some(Download { bytes: server_document(url, offer), ..Download::default() }))
             }
         }
     }

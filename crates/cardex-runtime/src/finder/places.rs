@@ -22,6 +22,16 @@ impl Place {
         url
     }
 
+    /// Without the query, which may hold a secret.
+    pub fn address(&self) -> &str {
+        &self.url()[..url::Position::AfterPath]
+    }
+
+    /// Whether a search from `url` looks here.
+    pub fn is_reached_from(&self, url: &Url) -> bool {
+        Self::candidates(url, None).iter().any(|place| place.url() == self.url())
+    }
+
     pub(super) fn is_well_known(&self) -> bool {
         CARD_FILES.iter().any(|file| self.url().path().ends_with(file))
     }
@@ -60,10 +70,9 @@ impl Place {
 }
 
 impl fmt::Display for Place {
-    /// Without the query, which may hold a secret.
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let manner = if matches!(self, Self::Mcp(..)) { "MCP" } else { "GET" };
-        write!(formatter, "{manner} {}", &self.url()[..url::Position::AfterPath])
+        write!(formatter, "{manner} {}", self.address())
     }
 }
 

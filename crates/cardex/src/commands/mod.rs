@@ -12,6 +12,7 @@ mod diff;
 mod export;
 mod get;
 mod import;
+mod init;
 mod keys;
 mod login;
 mod mcp;
@@ -22,6 +23,7 @@ mod purge;
 mod reference;
 mod search;
 mod serve;
+mod sources;
 mod state;
 mod uses;
 mod versions;
@@ -51,7 +53,9 @@ macro_rules! commands {
 
 commands! {
     Serve(serve::Serve),
+    Init(init::Init),
     Publish(publish::Publish),
+    Sources(sources::Sources),
     Search(search::Search),
     Call(call::Call),
     Get(get::Get),

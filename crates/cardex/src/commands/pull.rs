@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use cardex_catalog::{Digest, EntryName, VersionId, slug};
 use cardex_formats::skill::{self, Skill};
+use cardex_runtime::files::skill_folder;
 use reqwest::header::ETAG;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::client::{self, Connection, segment};
-use crate::{output, skill_folder};
+use crate::output;
 
 /// Downloads a skill, verifies its digest, and unpacks it to a folder of its name.
 #[derive(clap::Args)]

@@ -1,8 +1,10 @@
 //! `cardex publish`.
 
+mod by_url;
 mod order;
 mod plan;
 mod report;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,7 +17,7 @@ use cardex_catalog::commands::Outcome;
 use cardex_catalog::{ArtifactId, GroupId, VersionId};
 use cardex_formats::{ArtifactType, Problem};
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, StatusCode, Url};
 
 use super::status;
 use crate::client::{self, Client, Connection, NATIVE, Refusal};
@@ -31,14 +33,17 @@ type Done = OnceLock<(String, Outcome)>;
 /// The name of a reference, and what its target became.
 type Target<'a> = (&'a String, &'a (String, Outcome));
 
-/// Publishes documents. Publishing the same again changes nothing.
+/// Publishes documents, or the agent or MCP server at a URL. Publishing the same again changes nothing.
 ///
 /// The type, the id and the version are found in the content. Different documents with one name take their file names.
 /// Documents that refer to one another are published in that order, with their references.
+/// The server finds the card or the tools at a URL, and follows them from then on.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardex publish ./cards --group support")]
+#[command(
+    after_help = "Example:\n  cardex publish ./cards --group support\n  cardex publish https://agent.example\n  cardex publish --watch http://127.0.0.1:9000"
+)]
 pub struct Publish {
-    /// Files or folders, or - for standard input
+    /// Files, folders or URLs, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The group to publish in
@@ -62,24 +67,45 @@ pub struct Publish {
     /// Runs the server's checks, and stores nothing
     #[arg(long)]
     dry_run: bool,
+    /// Keeps running, and publishes each change. A URL is then read from this machine, and not by the server
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    following: by_url::Following,
     #[command(flatten)]
     connection: Connection,
 }
 
 impl Publish {
     pub fn run(self) -> Result<ExitCode> {
-        let sources = documents::gather(&self.paths)?;
-        ensure!(self.id.is_none() || sources.len() == 1, "--id names one document, and {} were given", sources.len());
-        let report = Report::new(sources.len(), self.connection.json, self.dry_run);
+        let client = self.connection.client()?;
+        if self.watch {
+            return self.watch(&client).map(|()| ExitCode::SUCCESS);
+        }
+        let (urls, paths) = self.operands();
+        self.publish(&client, &urls, &paths).map(status)
+    }
+
+    /// Gives whether something was published, and nothing refused.
+    fn publish(&self, client: &Client, urls: &[Url], paths: &[PathBuf]) -> Result<bool> {
+        let sources = documents::gather(paths)?;
+        let count = sources.len() + urls.len();
+        ensure!(self.id.is_none() || count == 1, "--id names one document, and {count} were given");
+        let report = self.report(count);
+        urls.iter().try_for_each(|url| self.register(client, url, &report))?;
         let planned = plan::plan(&sources, self.artifact_type, &report);
-        let (client, done) = (self.connection.client()?, vec![OnceLock::new(); planned.len()]);
+        let done = vec![OnceLock::new(); planned.len()];
         let (waves, circular) = order::waves(&planned);
         for one in circular.into_iter().map(|place| &planned[place]) {
             let message = "its references run in a circle, or lead into one, so nothing in it can be published first";
             report.refused(&one.document, message.into(), Vec::new());
         }
-        waves.iter().try_for_each(|wave| self.send_all(&client, &planned, wave, &done, &report))?;
-        report.finish().map(status)
+        waves.iter().try_for_each(|wave| self.send_all(client, &planned, wave, &done, &report))?;
+        report.finish()
+    }
+
+    fn report(&self, documents: usize) -> Report {
+        Report::new(documents, self.connection.json, self.dry_run)
     }
 
     /// A refusal of one document lets the others go on; anything else stops them all.

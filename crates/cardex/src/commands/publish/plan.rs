@@ -1,10 +1,9 @@
 //! Reads the documents to publish, and keeps apart those whose names would give one id.
 
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::Path;
+use std::collections::{HashMap, VecDeque};
 
-use cardex_catalog::slug;
 use cardex_formats::{ArtifactType, Problem};
+use cardex_runtime::files::naming;
 
 use super::report::Report;
 use crate::documents::{self, Loaded, Source};
@@ -49,7 +48,7 @@ pub fn plan(sources: &[Source], stated: Option<ArtifactType>, report: &Report) -
                 }
             }
         }
-        names.push(candidate_names(analysis.description.name.as_deref(), &source.path));
+        names.push(naming::candidates(analysis.description.name.as_deref(), &source.path));
         let file_name =
             source.path.file_stem().map(|stem| stem.to_string_lossy().into_owned()).filter(|stem| stem != "-");
         planned.push(Planned { document, artifact_type, name: None, file_name, needs, warnings });
@@ -61,7 +60,7 @@ pub fn plan(sources: &[Source], stated: Option<ArtifactType>, report: &Report) -
         }
     }
     let contents: Vec<_> = planned.iter().map(|one| one.document.bytes.as_slice()).collect();
-    let chosen = choose(&names, &contents);
+    let chosen = naming::choose(&names, &contents);
     for ((one, mut names), choice) in planned.iter_mut().zip(names).zip(chosen) {
         one.name = (choice > 0).then(|| names.swap_remove(choice));
     }
@@ -84,42 +83,4 @@ fn read<'a>(
         }
     }
     (typed, untyped)
-}
-
-/// The document's own name, then its file name, then that with ever more of its path.
-fn candidate_names(own_name: Option<&str>, path: &Path) -> Vec<String> {
-    let mut names = Vec::from_iter(own_name.map(slug).filter(|name| !name.is_empty()));
-    let mut tail = String::new();
-    for part in path.with_extension("").iter().rev().filter(|part| *part != ".well-known") {
-        tail = slug(&format!("{} {tail}", part.to_string_lossy()));
-        names.push(tail.clone());
-    }
-    names.push(slug(&path.to_string_lossy()));
-    names.retain(|name| !name.is_empty());
-    names
-}
-
-/// For each document, the first of its names that no different document takes.
-fn choose(names: &[Vec<String>], contents: &[&[u8]]) -> Vec<usize> {
-    let mut chosen = vec![0; names.len()];
-    loop {
-        let mut takers = HashMap::<_, Vec<usize>>::new();
-        for (document, choice) in chosen.iter().enumerate() {
-            takers.entry(names[document].get(*choice)).or_default().push(document);
-        }
-        let mut moved = false;
-        for sharing in takers.values().filter(|sharing| sharing.len() > 1) {
-            if sharing.iter().map(|document| contents[*document]).collect::<HashSet<_>>().len() == 1 {
-                continue;
-            }
-            for &document in sharing {
-                let has_another = chosen[document] + 1 < names[document].len();
-                chosen[document] += usize::from(has_another);
-                moved |= has_another;
-            }
-        }
-        if !moved {
-            return chosen;
-        }
-    }
 }

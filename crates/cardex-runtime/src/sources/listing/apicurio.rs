@@ -1,0 +1,64 @@
+//! The artifacts of an Apicurio Registry or a Cardex, each at its latest version.
+
+use std::collections::HashSet;
+
+use cardex_catalog::Result;
+use cardex_catalog::access::VISIBILITY_LABEL;
+use cardex_catalog::sources::SourceTerms;
+use serde_json::Value;
+use url::Url;
+
+use super::{Body, Item, Listing, Pager, below, unexpected, url_of};
+
+/// On each copy. A source of all groups passes over copies, or two registries that follow each other would never end.
+const COPY_LABEL: &str = "cardex.copy";
+
+pub(super) async fn list(terms: &SourceTerms, pager: &mut Pager<'_>) -> Result<Listing> {
+    let location = url_of(terms)?;
+    let base = if location.path().contains("/apis/registry/") { &[][..] } else { &["apis", "registry", "v3"] };
+    let (base, mut listing) = (below(&location, base), Listing::new());
+    let (mut offset, mut seen) = (0, HashSet::new());
+    loop {
+        let mut url = below(&base, &["search", "artifacts"]);
+        url.query_pairs_mut()
+            .extend_pairs([
+                ("orderby", "createdOn"),
+                ("order", "asc"),
+                ("limit", "500"),
+                ("offset", &offset.to_string()),
+            ])
+            .extend_pairs(terms.select.iter().map(|group| ("groupId", group)));
+        let (page, artifacts) = pager.read(&url, "artifacts").await?;
+        let (count, before) = (page["count"].as_u64().unwrap_or(0) as usize, seen.len());
+        offset += artifacts.len();
+        for artifact in &artifacts {
+            let Some(item) = item(&base, artifact, terms.select.is_some()) else { continue };
+            let is_copy = terms.select.is_none() && artifact["labels"].get(COPY_LABEL).is_some();
+            if seen.insert(item.key.clone()) && !is_copy {
+                listing.add(item)?;
+            }
+        }
+        if offset >= count || artifacts.is_empty() {
+            // Pages shift when artifacts come or go meanwhile.
+            return Ok(Listing { is_whole: seen.len() == count, ..listing });
+        }
+        if seen.len() == before {
+            return Err(unexpected("the paging runs in a circle"));
+        }
+    }
+}
+
+fn item(base: &Url, artifact: &Value, of_one_group: bool) -> Option<Item> {
+    let (group, id) = (artifact["groupId"].as_str().unwrap_or("default"), artifact["artifactId"].as_str()?);
+    let content = below(base, &["groups", group, "artifacts", id, "versions", "branch=latest", "content"]);
+    let artifact_type = artifact["artifactType"].as_str().and_then(|name| name.parse().ok());
+    let mut item = Item { artifact_type, ..Item::new(format!("{group}/{id}"), Body::Download(content)) };
+    item.name = Some(if of_one_group || group == "default" { id.into() } else { item.key.clone() });
+    item.labels.insert(COPY_LABEL.into(), "true".into());
+    // What is hidden there is hidden here. What is public there is for this registry to decide.
+    let is_shown = |value: &str| ["public", "entitled"].iter().any(|shown| value.trim().eq_ignore_ascii_case(shown));
+    if artifact["labels"][VISIBILITY_LABEL].as_str().is_some_and(|value| !is_shown(value)) {
+        item.labels.insert(VISIBILITY_LABEL.into(), "private".into());
+    }
+    Some(item)
+}

@@ -1,0 +1,117 @@
+//! The entries of an ARD or AI Catalog manifest, and of the catalogs nested in it.
+
+use std::collections::{HashSet, VecDeque};
+
+use cardex_catalog::escaping::unescape;
+use cardex_catalog::{Caller, Result};
+use cardex_formats::ArtifactType;
+use serde_json::Value;
+use url::Url;
+
+use super::{Body, Item, Listing, Pager, below, parse_url, unexpected, url_of};
+use crate::sources::pass::Pass;
+
+const DEPTH_LIMIT: usize = 4;
+const NESTED_LIMIT: usize = 100;
+
+pub(super) async fn list(pass: &Pass<'_>, pager: &mut Pager<'_>) -> Result<Listing> {
+    let (url, entries) = first(&url_of(&pass.source.terms)?, pager).await?;
+    let (mut listing, mut seen) = (Listing::new(), HashSet::from([url.clone()]));
+    let mut waiting = VecDeque::from([(url, entries, 0)]);
+    while let Some((base, entries, depth)) = waiting.pop_front() {
+        for mut entry in entries {
+            let media_type = entry["type"].as_str().or(entry["mediaType"].as_str()).unwrap_or_default().to_owned();
+            let Some(key) = entry["identifier"].as_str().or(entry["url"].as_str()).map(str::to_owned) else { continue };
+            let body = match entry["url"].as_str().map(|url| parse_url(Some(&base), url)) {
+                Some(Ok(url)) => Body::Download(url),
+                Some(Err(fault)) => Body::Unusable(fault),
+                None => inline(&entry["data"]),
+            };
+            if !media_type.starts_with("application/ai-catalog") {
+                item(key, &media_type, body)
+                    .filter(|item| !is_own(pass, item))
+                    .map(|it| listing.add(it))
+                    .transpose()?;
+                continue;
+            }
+            let nested = match (body, entry["data"].get_mut("entries").map(Value::take)) {
+                (Body::Download(url), _) if !seen.insert(url.clone()) => continue,
+                _ if depth == DEPTH_LIMIT || seen.len() > NESTED_LIMIT => {
+                    Err(format!("catalogs are nested up to {DEPTH_LIMIT} deep, and {NESTED_LIMIT} in all"))
+                }
+                (Body::Download(url), _) => {
+                    pager.read(&url, "entries").await.map(|(_, entries)| (url, entries)).map_err(|error| error.message)
+                }
+                (_, Some(Value::Array(entries))) => Ok((base.clone(), entries)),
+                _ => Err("the nested catalog has neither a usable url nor entries".into()),
+            };
+            match nested {
+                Ok((url, entries)) => waiting.push_back((url, entries, depth + 1)),
+                Err(cause) => {
+                    listing.is_whole = false;
+                    listing.add(Item::new(key, Body::Unusable(cause)))?;
+                }
+            }
+        }
+    }
+    Ok(listing)
+}
+
+/// The manifest at the location, or at a well-known path below it.
+async fn first(location: &Url, pager: &mut Pager<'_>) -> Result<(Url, Vec<Value>)> {
+    let names = ["ard.json", "ai-catalog.json"].into_iter().filter(|_| !location.path().ends_with(".json"));
+    let places: Vec<_> = names.map(|name| below(location, &[".well-known", name])).chain([location.clone()]).collect();
+    let mut causes = Vec::new();
+    for url in places {
+        match pager.read(&url, "entries").await {
+            Ok((_, entries)) => return Ok((url, entries)),
+            Err(error) => causes.push(error.message),
+        }
+    }
+    Err(unexpected(format!("no manifest was found; tried {}", causes.join("; "))))
+}
+
+fn inline(data: &Value) -> Body {
+    match data {
+        Value::Null => Body::Unusable("it has neither url nor data".into()),
+        Value::String(text) => Body::Inline(text.clone().into()),
+        document => Body::Inline(format!("{document:#}\n").into()),
+    }
+}
+
+/// `None` for what is no agent, server or skill, such as a registry.
+fn item(key: String, media_type: &str, body: Body) -> Option<Item> {
+    let is = |part: &str| media_type.contains(part);
+    let (artifact_type, body) = match () {
+        () if is("agent-card") => (Some(ArtifactType::AgentCard), body),
+        // Apicurio gives a single tool this type too, so the content has to tell.
+        () if is("mcp-server") => (None, body),
+        () if is("skill") && is("gzip") => (None, Body::Unusable("a skill is taken as a ZIP or as Markdown".into())),
+        () if is("skill") => (Some(ArtifactType::AgentSkill), body),
+        () => return None,
+    };
+    let identifier = is_identifier(&key).then(|| key.clone());
+    Some(Item { artifact_type, identifier, ..Item::new(key, body) })
+}
+
+fn is_identifier(text: &str) -> bool {
+    let is_word = |word: &str, marks: &[u8]| {
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
+    };
+    let parts = text.strip_prefix("urn:air:").and_then(|rest| rest.split_once(':'));
+    parts.is_some_and(|(publisher, rest)| is_word(publisher, b".-") && rest.split(':').all(|it| is_word(it, b"._-")))
+}
+
+/// An entry of this registry that has come back by way of another.
+fn is_own(pass: &Pass<'_>, item: &Item) -> bool {
+    let local = || {
+        let own = item.key.strip_prefix("urn:air:")?.strip_prefix(&pass.around.publisher)?.strip_prefix(':')?;
+        let (group, id) = own.split_once(':')?;
+        let (group, id) = (unescape(group)?.parse().ok()?, unescape(id)?.parse().ok()?);
+        let (view, server) = (pass.around.catalog.view(), Caller::UNRESTRICTED);
+        let reader = view.reader(&server);
+        // An import may have the very group and id that it had where it came from.
+        Some(reader.origin(reader.artifact(&group, &id).ok()?).is_none_or(|origin| origin.key != item.key))
+    };
+    local() == Some(true)
+}

@@ -1,0 +1,79 @@
+//! Reads the pages of a listing, within limits that end one which would go on for ever.
+
+use std::collections::{HashMap, HashSet};
+
+use bytes::Bytes;
+use cardex_catalog::Result;
+use cardex_formats::syntax;
+use serde_json::Value;
+use url::Url;
+
+use super::unexpected;
+use crate::finder::Download;
+use crate::sources::pass::Pass;
+
+pub(super) const PAGE_BYTES: usize = 32 << 20;
+const LISTING_BYTES: usize = 256 << 20;
+const PAGE_LIMIT: usize = 2000;
+
+/// The pages of the last listing that can be asked for conditionally.
+pub(in crate::sources) type Pages = HashMap<Url, Download>;
+
+/// What one listing has used up.
+#[derive(Default)]
+pub(super) struct Allowance {
+    seen: HashSet<String>,
+    bytes: usize,
+}
+
+pub(super) struct Pager<'a> {
+    pass: &'a Pass<'a>,
+    earlier: Pages,
+    kept: &'a mut Pages,
+    allowance: Allowance,
+}
+
+impl Allowance {
+    /// `cursor` tells the page from the others.
+    pub fn turn_to(&mut self, cursor: &str) -> Result<()> {
+        if self.seen.len() == PAGE_LIMIT || self.bytes > LISTING_BYTES {
+            let limit = format!("{PAGE_LIMIT} pages and {} MiB", LISTING_BYTES >> 20);
+            return Err(unexpected(format!("the listing did not end within {limit}")));
+        }
+        if self.seen.insert(cursor.into()) { Ok(()) } else { Err(unexpected("the paging runs in a circle")) }
+    }
+
+    /// Null unless it is JSON.
+    pub async fn parse(&mut self, bytes: Bytes) -> Result<Value> {
+        self.bytes += bytes.len();
+        let parse = move || syntax::text(&bytes).and_then(|text| syntax::json(&text)).unwrap_or_default();
+        Ok(tokio::task::spawn_blocking(parse).await?)
+    }
+}
+
+impl<'a> Pager<'a> {
+    pub fn new(pass: &'a Pass<'a>, pages: &'a mut Pages) -> Self {
+        let earlier = Some(std::mem::take(pages)).filter(|_| pass.is_routine()).unwrap_or_default();
+        Self { pass, earlier, kept: pages, allowance: Allowance::default() }
+    }
+
+    /// The page, and the list that it must have under `member`.
+    pub async fn read(&mut self, url: &Url, member: &str) -> Result<(Value, Vec<Value>)> {
+        self.allowance.turn_to(url.as_str())?;
+        let failed = |cause: String| unexpected(format!("GET {}: {cause}", &url[..url::Position::AfterPath]));
+        let earlier = self.earlier.remove(url).unwrap_or_default();
+        let download = self.pass.finder(url, true).get(url, &earlier.validators, PAGE_BYTES).await;
+        let download = download.map_err(|failure| failed(failure.to_string()))?.unwrap_or(earlier);
+        let mut page = self.allowance.parse(download.bytes.clone()).await?;
+        if !download.validators.is_empty() {
+            self.kept.insert(url.clone(), download);
+        }
+        match page.get_mut(member).map(Value::take) {
+            Some(Value::Array(list)) => Ok((page, list)),
+            _ if page.is_null() => Err(failed("the reply is not JSON".into())),
+            // Servers written in Go say null for an empty list.
+            Some(Value::Null) => Ok((page, Vec::new())),
+            _ => Err(failed(format!("the reply has no list of {member}"))),
+        }
+    }
+}
