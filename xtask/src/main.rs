@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod dump_format;
 mod faults;
+mod installs;
 mod lint;
 mod relevance;
 mod tools;
@@ -21,6 +22,8 @@ enum Chore {
     DumpFormat(dump_format::DumpFormat),
     /// Runs the long forms of the fault tests
     Faults(faults::Faults),
+    /// Installs from a git URL, from the packaged crates and from a wheel, and tries each
+    Installs(installs::Installs),
     /// Runs the linters and type checkers of the Python and TypeScript code
     Lint,
     /// Measures how well search ranks, on sets of labelled queries
@@ -33,6 +36,7 @@ fn main() -> Result<()> {
         Chore::Conformance(chore) => chore.run(),
         Chore::DumpFormat(chore) => chore.run(),
         Chore::Faults(chore) => chore.run(),
+        Chore::Installs(chore) => chore.run(),
         Chore::Lint => lint::run(),
         Chore::Relevance(chore) => chore.run(),
     }
