@@ -19,6 +19,7 @@ mod settings;
 mod skill_archives;
 mod skills_index;
 mod ui;
+mod written;
 
 pub use agent::AgentSettings;
 pub use app::App;

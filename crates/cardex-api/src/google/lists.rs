@@ -11,7 +11,8 @@ use super::paging::{LIST_SIZES, Listing, Sizes};
 use super::query::{Query, Search};
 use super::subjects::{self, Member};
 use super::{input, views};
-use crate::http::{Call, Detached, Response};
+use crate::http::{Call, Detached, Response, reply};
+use crate::written;
 
 const SEARCH_SIZES: Sizes = (20, 100);
 /// Looking through more entries than this would hold up the other requests of a thread.
@@ -85,8 +86,8 @@ impl Request {
     }
 
     async fn run(self, call: &Call<'_>) -> Result<Response> {
-        let looks_through = !self.filter.is_empty() || self.order.is_some() || self.search.is_some();
-        let is_slow = looks_through && subjects::members(call.reader(), self.collection).count() > INLINE_ENTRIES;
+        let is_paged = self.order.is_none() && self.search.is_none() && subjects::is_decided_by_keys(&self.filter);
+        let is_slow = !is_paged && subjects::members(call.reader(), self.collection).count() > INLINE_ENTRIES;
         call.detach_if(is_slow, |call| self.answer(call)).await
     }
 
@@ -112,7 +113,8 @@ impl Request {
                 break;
             }
         }
-        self.listing.reply(self.collection.name(), &items, placed.get(items.len()).map(|(place, _)| place))
+        let page = self.listing.page(self.collection.name(), &items, placed.get(items.len()).map(|(place, _)| place));
+        reply::json_of_size(written::room_for(&items), &page)
     }
 
     /// A page starts at an artifact's number, so writes in between make it neither skip nor repeat an entry.

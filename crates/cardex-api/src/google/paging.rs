@@ -29,7 +29,7 @@ pub(super) struct Listing {
     seal: String,
 }
 
-struct Page<'a, T> {
+pub(super) struct Page<'a, T> {
     member: &'a str,
     items: &'a [T],
     token: Option<String>,
@@ -77,8 +77,12 @@ impl Listing {
     }
 
     pub fn reply(&self, member: &str, items: &[impl Serialize], next: Option<impl ToString>) -> Result<Response> {
+        reply::json(&self.page(member, items, next))
+    }
+
+    pub fn page<'a, T>(&self, member: &'a str, items: &'a [T], next: Option<impl ToString>) -> Page<'a, T> {
         let token = next.map(|next| BASE64_URL_SAFE_NO_PAD.encode(self.seal.clone() + &next.to_string()));
-        reply::json(&Page { member, items, token })
+        Page { member, items, token }
     }
 }
 

@@ -22,7 +22,7 @@ macro_rules! fields {
             Field::searched("description", Text, Index::Prose),
             $($own,)*
             Field::searched("name", Text, Index::Identity),
-            Field::new("labels", Map),
+            Field::indexed("labels", Map, Index::Labels),
             Field::new("attributes", Map),
             Field::new("createTime", Time),
             Field::new("updateTime", Time),
@@ -31,7 +31,7 @@ macro_rules! fields {
 }
 
 const VERSION: Field = Field::new("version", Text);
-const URL: Field = Field::new("interfaces.url", Text);
+const URL: Field = Field::indexed("interfaces.url", Text, Index::Urls);
 const BINDING: Field = Field::new("interfaces.protocolBinding", Choice(&views::BINDINGS));
 /// Google's own example of a filter has this name for the binding.
 const TRANSPORT: Field = Field::new("interfaces.transport", BINDING.kind);
@@ -48,7 +48,7 @@ const AGENT: &[Field] = fields![
     Field::searched("agentId", Text, Index::Identity),
     Field::new("protocols.type", Choice(&views::PROTOCOLS)),
     Field::new("protocols.protocolVersion", Items),
-    Field::new("protocols.interfaces.url", Text),
+    Field::indexed("protocols.interfaces.url", Text, Index::Urls),
     Field::new("protocols.interfaces.protocolBinding", BINDING.kind),
     Field::new("location", Text),
     VERSION,
@@ -107,14 +107,25 @@ pub(super) fn narrow<'a>(among: Candidates<'a>, collection: Collection, query: &
         Query::All(all) => all.iter().fold(among, |among, each| narrow(among, collection, each)),
         Query::Any(any) => union(&among, any.iter().map(|each| narrow(among.clone(), collection, each))),
         Query::Not(_) => among,
-        Query::Is(Condition { fields, test, .. }) => {
+        Query::Is(Condition { fields, key, test }) => {
             let mut indexes = Vec::new();
             for field in fields {
                 let is_by_key = matches!((field.index, test), (Index::Key(_), Test::Equals(_)));
                 let index = if matches!(field.index, Index::Key(_)) && !is_by_key { Index::Prose } else { field.index };
                 indexes.extend((!indexes.contains(&index)).then_some(index));
             }
-            union(&among, indexes.into_iter().map(|index| look_up(among.clone(), collection, index, test)))
+            union(&among, indexes.into_iter().map(|index| look_up(among.clone(), collection, index, key, test)))
+        }
+    }
+}
+
+/// Whether all that [`narrow`] leaves will match, by indexes that are always there, so that a page fills at once.
+pub(super) fn is_decided_by_keys(query: &Query) -> bool {
+    match query {
+        Query::All(each) | Query::Any(each) => each.iter().all(is_decided_by_keys),
+        Query::Not(_) => false,
+        Query::Is(Condition { fields, test, .. }) => {
+            matches!((&fields[..], test), ([Field { index: Index::Key(_), .. }], Test::Equals(text)) if !text.is_empty())
         }
     }
 }
@@ -123,14 +134,19 @@ fn union<'a>(among: &Candidates<'a>, parts: impl Iterator<Item = Candidates<'a>>
     parts.reduce(|all, part| all.or(&part)).unwrap_or_else(|| among.clone().with_any_key([]))
 }
 
-fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, test: &Test) -> Candidates<'a> {
+fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, key: &str, test: &Test) -> Candidates<'a> {
+    if index == Index::Labels && !key.is_empty() {
+        let value = if let Test::Equals(value) = test { Some(value.as_str()) } else { None };
+        return among.with_any_label(&[(key, value)]);
+    }
     let (Test::Equals(text) | Test::Contains(text) | Test::Like { text, .. } | Test::Words { text, .. }) = test else {
         return among;
     };
     let folded = text.to_lowercase();
     match (index, test) {
         _ if text.is_empty() => among,
-        (Index::None, _) => among,
+        (Index::Urls, Test::Equals(_)) => among.perhaps_with_key(KeyKind::Url, text),
+        (Index::None | Index::Labels | Index::Urls, _) => among,
         (Index::Key(kind), _) => among.with_any_key([(kind, text.as_str())]),
         (Index::Names, _) => among.named(&folded),
         (Index::Prose, _) => among.mentioning(&folded),

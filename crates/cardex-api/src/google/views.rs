@@ -15,6 +15,7 @@ use super::{errors, skills};
 use crate::App;
 use crate::http::{Call, Response, reply};
 use crate::listings::{self, Time};
+use crate::written::{Form, Json};
 
 pub(super) const BINDINGS: [&str; 3] = ["JSONRPC", "GRPC", "HTTP_JSON"];
 pub(super) const PROTOCOLS: [&str; 2] = ["A2A_AGENT", "CUSTOM"];
@@ -135,8 +136,7 @@ pub(super) async fn get(call: &Call<'_>) -> Result<Response> {
     if collection == Collection::Skills && skills::wants_archive(call) {
         return skills::revisions::archive(call, entry, call.reader().revisions(entry).next()).await;
     }
-    let resource: Box<str> = resource(call.app, call.reader(), collection, entry).await?.into();
-    Ok(reply::bytes(reply::JSON, resource.into_string()))
+    reply::json(&resource(call.app, call.reader(), collection, entry).await?)
 }
 
 pub(super) async fn resource(
@@ -144,11 +144,22 @@ pub(super) async fn resource(
     reader: Reader<'_>,
     collection: Collection,
     entry: &ArtifactEntry,
-) -> Result<Box<RawValue>> {
+) -> Result<Json> {
+    // A skill shows more than its own records: its rules, and its other revisions.
+    if entry.scope.artifact_type == ArtifactType::AgentSkill {
+        return skills::resource(app, reader, entry).await.map(Json::from);
+    }
+    let slot = Form::new("google", collection.name()).of(entry);
+    match slot.get() {
+        Some(json) => Ok(json),
+        None => Ok(slot.keep(write(app, collection, entry).await?)),
+    }
+}
+
+async fn write(app: &App, collection: Collection, entry: &ArtifactEntry) -> Result<Box<RawValue>> {
     let (scope, latest) = (&entry.scope, entry.latest.as_deref());
     let (mut card, mut server) = (Bytes::new(), Server::default());
     match (scope.artifact_type, latest) {
-        (ArtifactType::AgentSkill, _) => return skills::resource(app, reader, entry).await,
         (ArtifactType::AgentCard, Some(latest)) => card = app.catalog.content(latest).await?,
         (ArtifactType::McpServer, Some(latest)) => server = listings::server(app, latest).await?,
         _ => {}

@@ -23,7 +23,11 @@ pub(crate) fn bytes(media_type: &'static str, body: impl Into<Body>) -> Response
 }
 
 pub(crate) fn json(value: &impl Serialize) -> Result<Response> {
-    let mut body = Vec::with_capacity(1024);
+    json_of_size(1024, value)
+}
+
+pub(crate) fn json_of_size(expected_bytes: usize, value: &impl Serialize) -> Result<Response> {
+    let mut body = Vec::with_capacity(expected_bytes);
     serde_json::to_writer(&mut body, value).map_err(Error::internal)?;
     Ok(bytes(JSON, body))
 }

@@ -1,22 +1,19 @@
 //! A release as the API words it.
 
-use std::sync::{Arc, LazyLock};
-
 use cardex_catalog::query::{NamedServer, Release};
 use cardex_catalog::records::State;
-use cardex_catalog::{Digest, Error, Result};
+use cardex_catalog::{Error, Result};
 use cardex_formats::mcp_server::{Listing, Server};
-use quick_cache::Weighter;
-use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::Value;
+use serde_json::value::to_raw_value;
 
 use crate::App;
 use crate::listings::{self, Time};
+use crate::written::{Form, Json};
 
 /// The version label that holds the reason for its status.
 pub(super) const STATUS_MESSAGE: &str = "mcp.status-message";
-const CACHE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,8 +24,8 @@ pub(super) enum Status {
 }
 
 #[derive(Serialize)]
-pub(super) struct Item<'a> {
-    server: Arc<RawValue>,
+struct Item<'a> {
+    server: Value,
     #[serde(rename = "_meta")]
     meta: Meta<'a>,
 }
@@ -53,57 +50,40 @@ struct Official<'a> {
     is_latest: bool,
 }
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<Digest, Arc<RawValue>> for BySize {
-    fn weight(&self, _: &Digest, json: &Arc<RawValue>) -> u64 {
-        json.get().len() as u64 + 128
+pub(super) async fn one(app: &App, server: &NamedServer<'_>, release: &Release<'_>) -> Result<Json> {
+    let form = Form::new("mcp-registry", (&server.name, &release.version, release.is_latest));
+    let slot = form.of_version(server.entry, release.entry);
+    match slot.get() {
+        Some(json) => Ok(json),
+        None => Ok(slot.keep(to_raw_value(&item(app, server, release).await?).map_err(Error::internal)?)),
     }
 }
 
-impl<'a> Item<'a> {
-    pub async fn of(app: &App, server: &NamedServer<'_>, release: &Release<'a>) -> Result<Self> {
-        let version = &release.entry.version;
-        let status = match version.state {
-            _ if release.is_deleted => Status::Deleted,
-            State::Deprecated | State::Sunset => Status::Deprecated,
-            _ => Status::Active,
-        };
-        let official = Official {
-            status,
-            status_message: version.metadata.labels.get(STATUS_MESSAGE),
-            published_at: Time(version.stamps.created_on),
-            updated_at: Time(release.updated_on),
-            is_latest: release.is_latest,
-        };
-        let meta = Meta { official, entry: release.entry.name().to_string() };
-        Ok(Self { server: server_json(app, server, release).await?, meta })
+/// Newest first.
+pub(super) async fn all(app: &App, server: &NamedServer<'_>, releases: &[Release<'_>]) -> Result<Vec<Json>> {
+    let mut items = Vec::with_capacity(releases.len());
+    for release in releases.iter().rev() {
+        items.push(one(app, server, release).await?);
     }
-
-    pub async fn all(app: &App, server: &NamedServer<'_>, releases: &[Release<'a>]) -> Result<Vec<Self>> {
-        let mut items = Vec::with_capacity(releases.len());
-        for release in releases.iter().rev() {
-            items.push(Self::of(app, server, release).await?);
-        }
-        Ok(items)
-    }
+    Ok(items)
 }
 
-/// It is remembered by a hash of all that it is made from, so it is never stale.
-async fn server_json(app: &App, server: &NamedServer<'_>, release: &Release<'_>) -> Result<Arc<RawValue>> {
-    static WRITTEN: LazyLock<Cache<Digest, Arc<RawValue>, BySize>> =
-        LazyLock::new(|| Cache::with_weighter((CACHE_BYTES >> 10) as usize, CACHE_BYTES, BySize));
-    let metadata = &server.entry.artifact.metadata;
+async fn item<'a>(app: &App, server: &NamedServer<'_>, release: &Release<'a>) -> Result<Item<'a>> {
+    let (version, metadata) = (&release.entry.version, &server.entry.artifact.metadata);
+    let status = match version.state {
+        _ if release.is_deleted => Status::Deleted,
+        State::Deprecated | State::Sunset => Status::Deprecated,
+        _ => Status::Active,
+    };
+    let official = Official {
+        status,
+        status_message: version.metadata.labels.get(STATUS_MESSAGE),
+        published_at: Time(version.stamps.created_on),
+        updated_at: Time(release.updated_on),
+        is_latest: release.is_latest,
+    };
     let (title, description) = (metadata.name.as_deref(), metadata.description.as_deref());
-    let texts = serde_json::to_vec(&(&server.name, &release.version, title, description)).map_err(Error::internal)?;
-    let key = Digest::of(&[&release.entry.version.content.blob.0, &texts]);
-    if let Some(json) = WRITTEN.get(&key) {
-        return Ok(json);
-    }
     let listing = Listing { name: &server.name, version: &release.version, title, description };
-    let document = listings::server_document(app, release.entry, listing, Server::into_server_json).await?;
-    let json = Arc::from(to_raw_value(&document).map_err(Error::internal)?);
-    WRITTEN.insert(key, Arc::clone(&json));
-    Ok(json)
+    let server = listings::server_document(app, release.entry, listing, Server::into_server_json).await?;
+    Ok(Item { server, meta: Meta { official, entry: release.entry.name().to_string() } })
 }

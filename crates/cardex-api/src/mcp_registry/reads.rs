@@ -5,14 +5,15 @@ use cardex_catalog::records::{Millis, Number};
 use cardex_catalog::{Error, Result};
 use serde::Serialize;
 
-use super::items::Item;
+use super::items;
 use super::{addressed, is_version};
 use crate::http::{Call, Detached, Response, reply};
 use crate::listings::Time;
+use crate::written::{self, Json};
 
 #[derive(Serialize)]
-struct List<'a> {
-    servers: Vec<Item<'a>>,
+struct List {
+    servers: Vec<Json>,
     metadata: Metadata,
 }
 
@@ -53,12 +54,12 @@ pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
 
 pub(super) async fn versions(call: &Call<'_>) -> Result<Response> {
     let (server, releases) = addressed(call, call.reader(), call.query().flag("include_deleted")?)?;
-    list_of(Item::all(call.app, &server, &releases).await?, None)
+    list_of(items::all(call.app, &server, &releases).await?, None)
 }
 
 pub(super) async fn version(call: &Call<'_>) -> Result<Response> {
     let (server, releases) = addressed(call, call.reader(), call.query().flag("include_deleted")?)?;
-    reply::json(&Item::of(call.app, &server, &releases[0]).await?)
+    reply::json(&items::one(call.app, &server, &releases[0]).await?)
 }
 
 async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
@@ -83,13 +84,14 @@ async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
     let next = found.get(wanted.limit).map(|(_, release)| &release.entry.version);
     let mut items = Vec::with_capacity(wanted.limit);
     for (server, release) in found.iter().take(wanted.limit) {
-        items.push(Item::of(&call.app, server, release).await?);
+        items.push(items::one(&call.app, server, release).await?);
     }
     list_of(items, next.map(|version| format!("{}.{}", version.artifact, version.order)))
 }
 
-fn list_of(servers: Vec<Item>, next_cursor: Option<String>) -> Result<Response> {
-    reply::json(&List { metadata: Metadata { count: servers.len(), next_cursor }, servers })
+fn list_of(servers: Vec<Json>, next_cursor: Option<String>) -> Result<Response> {
+    let room = written::room_for(&servers);
+    reply::json_of_size(room, &List { metadata: Metadata { count: servers.len(), next_cursor }, servers })
 }
 
 fn cursor(text: &str) -> Result<(Number, u32)> {

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::addressed;
-use super::items::{Item, STATUS_MESSAGE, Status};
+use super::items::{self, STATUS_MESSAGE, Status};
 use crate::http::{Call, Response, reply};
 
 const MESSAGE_LIMIT: usize = 500;
@@ -47,7 +47,7 @@ pub(super) async fn publish(call: &Call<'_>) -> Result<Response> {
     let number = published.version.map(|version| version.number);
     let release = reader.releases(&server).into_iter().find(|release| Some(release.entry.version.number) == number);
     let release = release.ok_or_else(|| Error::not_found(Thing::Version, "such version any more"))?;
-    reply::json(&Item::of(call.app, &server, &release).await?)
+    reply::json(&items::one(call.app, &server, &release).await?)
 }
 
 /// The publisher's command wants a token even from a registry that checks none.
@@ -69,7 +69,7 @@ pub(super) async fn delete(call: &Call<'_>) -> Result<Response> {
     let path = path_of(&releases[0]);
     call.catalog().set_state(&call.caller, path.clone(), State::Disabled, false).await?;
     let deleted = Release { is_deleted: true, is_latest: false, updated_on: now(), ..releases[0].clone() };
-    let item = Item::of(call.app, &server, &deleted).await?;
+    let item = items::one(call.app, &server, &deleted).await?;
     if call.catalog().view().reader(&call.caller).releases(&server).iter().all(|release| release.is_deleted) {
         call.catalog().delete_artifact(&call.caller, (path.group, path.artifact)).await?;
     }
@@ -98,7 +98,7 @@ pub(super) async fn set_status(call: &Call<'_>) -> Result<Response> {
     let server = reader.named(reader.artifact(&scope.group, &scope.id)?);
     let mut changed = reader.releases(&server);
     changed.retain(|release| !call.has_param("version") || release.version == releases[0].version);
-    match &Item::all(call.app, &server, &changed).await?[..] {
+    match &items::all(call.app, &server, &changed).await?[..] {
         [item] if call.has_param("version") => reply::json(item),
         items => reply::json(&json!({"updatedCount": items.len(), "servers": items})),
     }

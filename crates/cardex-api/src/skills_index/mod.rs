@@ -1,7 +1,7 @@
 //! The discovery index of Agent Skills, for the whole catalog and for each group.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use cardex_catalog::query::{Discovery, Paging};
 use cardex_catalog::records::State;
@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::http::{Call, Detached, Response, Routes, reply};
 use crate::listings;
 use crate::skill_archives::{refuse_blocked, scanning};
+use crate::written::{self, Form, Json};
 
 const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const INDEX: &str = "/.well-known/agent-skills/index.json";
@@ -21,15 +22,15 @@ const INDEX: &str = "/.well-known/agent-skills/index.json";
 const INLINE_SKILLS: usize = 200;
 
 #[derive(Serialize)]
-struct Index<'a> {
+struct Index {
     #[serde(rename = "$schema")]
     schema: &'static str,
-    skills: Vec<Listed<'a>>,
+    skills: Vec<Json>,
 }
 
 #[derive(Serialize)]
 struct Listed<'a> {
-    name: Cow<'a, str>,
+    name: &'a str,
     r#type: &'static str,
     description: &'a str,
     url: String,
@@ -52,17 +53,27 @@ async fn index(call: &Call<'_>) -> Result<Response> {
 
 async fn write_index(call: Detached, group: Option<GroupId>) -> Result<Response> {
     let reader = call.reader();
-    let mut entries = reader.discover(&skills_of(group), &Paging::ALL).items;
+    let entries = reader.discover(&skills_of(group), &Paging::ALL).items;
     // Names are flat. The skill that had one first keeps it, so that nobody replaces it by publishing or renaming another.
-    entries.sort_by_cached_key(|entry| {
+    let since = |entry: &ArtifactEntry| {
         let name = entry.description().map(|latest| &latest.name);
         let versions = reader.versions_of(entry, &Paging::ALL).items.into_iter().map(|entry| &entry.version);
         let mut released = versions.filter(|version| version.state != State::Draft);
         released.find(|version| Some(&version.content.description.name) == name).map(|version| version.number)
-    });
-    let mut names = HashSet::with_capacity(entries.len());
-    let listed = entries.into_iter().filter_map(|entry| listed(entry, &call.base_url));
-    reply::json(&Index { schema: SCHEMA, skills: listed.filter(|skill| names.insert(skill.name.clone())).collect() })
+    };
+    let named: Vec<_> = entries.into_iter().filter_map(|entry| Some((name(entry)?, entry))).collect();
+    let mut holders = HashMap::with_capacity(named.len());
+    for (name, entry) in &named {
+        let holder = holders.entry(name).or_insert(entry);
+        if !std::ptr::eq(*holder, entry) && since(entry) < since(holder) {
+            *holder = entry;
+        }
+    }
+    let (form, is_contested) = (Form::new("skills-index", &call.base_url), holders.len() < named.len());
+    let kept = named.iter().filter(|(name, entry)| !is_contested || std::ptr::eq(holders[name], entry));
+    let written = kept.map(|(name, entry)| form.of(entry).get_or_write(|| listed(entry, name, &call.base_url)));
+    let skills = written.collect::<Result<Vec<_>>>()?;
+    reply::json_of_size(written::room_for(&skills), &Index { schema: SCHEMA, skills })
 }
 
 async fn archive(call: &Call<'_>) -> Result<Response> {
@@ -86,18 +97,23 @@ fn skills_of(group: Option<GroupId>) -> Discovery<'static> {
     Discovery { artifact_type: Some(ArtifactType::AgentSkill), group, ..Discovery::default() }
 }
 
-/// The name and description are brought within the specification's limits, or clients would skip the skill.
-fn listed<'a>(entry: &'a ArtifactEntry, base_url: &str) -> Option<Listed<'a>> {
+/// Names and descriptions are brought within the specification's limits, or clients would skip the skill.
+fn name(entry: &ArtifactEntry) -> Option<Cow<'_, str>> {
+    let own = entry.description().filter(|own| own.text.is_some())?.name.as_deref()?;
+    let name = match skill::is_skill_name(own) {
+        true => own.into(),
+        false => Cow::Owned(format!("{:.64}", slug(own)).trim_end_matches('-').into()),
+    };
+    Some(name).filter(|name| !name.is_empty())
+}
+
+fn listed<'a>(entry: &'a ArtifactEntry, name: &'a str, base_url: &str) -> Option<Listed<'a>> {
     let latest = entry.latest.as_ref()?;
     let content = &latest.version.content;
-    let (name, description) = (content.description.name.as_deref()?, content.description.text.as_deref()?);
-    let name = match skill::is_skill_name(name) {
-        true => name.into(),
-        false => Cow::Owned(format!("{:.64}", slug(name)).trim_end_matches('-').into()),
-    };
+    let description = content.description.text.as_deref()?;
     // JavaScript counts UTF-16 units, of which there are never more than bytes.
     let fits = description.len() <= 1024 || description.encode_utf16().count() <= 1024;
-    (!name.is_empty()).then(|| Listed {
+    Some(Listed {
         name,
         r#type: "archive",
         description: if fits { description } else { &description[..description.floor_char_boundary(1024)] },

@@ -1,6 +1,6 @@
 //! Sets of candidates that a filter with `AND` and `OR` combines, read from a place that writes do not shift.
 
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, KeyKind};
 
 use super::Candidates;
 use crate::index::{Column, IdSet, Pattern, Term};
@@ -48,6 +48,14 @@ impl<'a> Candidates<'a> {
         let groups = self.view.groups.iter().map(|group| &group.id).chain([&default]).filter(|group| wanted(group));
         let members = IdSet::union(groups.map(|group| self.view.artifacts.with(Term::Group(group))));
         self.within(&members)
+    }
+
+    /// A superset of those with an index key that [`Self::with_any_key`] does not know, such as a URL.
+    pub fn perhaps_with_key(self, kind: KeyKind, value: &str) -> Self {
+        let as_label = |artifact_type| Pattern::glob(&format!("{artifact_type}:{}", kind.name()).to_lowercase());
+        let labels = ArtifactType::ALL.iter().map(|each| (as_label(each), Pattern::glob(&value.to_lowercase())));
+        let having = self.view.artifacts.labelled(&labels.collect::<Vec<_>>());
+        self.within(&having)
     }
 
     /// Those with this text, which is in lower case, in their id or a name.

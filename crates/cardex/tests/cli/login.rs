@@ -38,7 +38,7 @@ fn a_key_is_checked_saved_privately_and_sent_to_its_own_registry_alone() {
 #[test]
 fn a_password_becomes_a_session_that_logout_ends() {
     let users = "[auth.users.operator]\npassword = 'pass word'\ngroups = ['sr-admin']";
-    let (desk, server) = desk_with(&format!("[auth]\nform = true\nplain_passwords = true\n{users}"));
+    let (desk, server) = desk_with(&format!("[auth]\napi_keys = true\nform = true\nplain_passwords = true\n{users}"));
     let login = ["login", "--user", "operator", "--server", &server.url];
     let create = ["keys", "create", "deploy", "--server", &server.url];
     desk.pipe(b"other\n", &login).refused("the name or the password is wrong");

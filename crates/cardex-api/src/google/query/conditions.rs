@@ -42,6 +42,8 @@ pub(crate) enum Index {
     Identity,
     Names,
     Prose,
+    Labels,
+    Urls,
     /// Whole values are index keys, and are in the prose as well.
     Key(KeyKind),
 }
@@ -55,7 +57,7 @@ pub(super) enum Dialect {
 /// It is met if any value of any of the fields passes the test.
 pub(crate) struct Condition {
     pub fields: Vec<&'static Field>,
-    key: String,
+    pub key: String,
     pub test: Test,
 }
 
@@ -89,7 +91,11 @@ pub(crate) trait Record {
 
 impl Field {
     pub const fn new(name: &'static str, kind: Kind) -> Self {
-        Self { name, kind, index: Index::None, is_searched: false }
+        Self::indexed(name, kind, Index::None)
+    }
+
+    pub const fn indexed(name: &'static str, kind: Kind, index: Index) -> Self {
+        Self { name, kind, index, is_searched: false }
     }
 
     pub const fn searched(name: &'static str, kind: Kind, index: Index) -> Self {

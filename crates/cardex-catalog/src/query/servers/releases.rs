@@ -1,9 +1,10 @@
 //! The versions of a server, under the names that its documents give them.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::sync::Arc;
 
 use cardex_formats::mcp_server::is_one_version;
+use foldhash::HashSet;
 
 use super::NamedServer;
 use crate::records::{Millis, State, Version};
@@ -11,7 +12,7 @@ use crate::{Reader, VersionEntry};
 
 #[derive(Clone, Debug)]
 pub struct Release<'a> {
-    pub entry: &'a VersionEntry,
+    pub entry: &'a Arc<VersionEntry>,
     /// Unique within its server.
     pub version: Cow<'a, str>,
     /// The highest semantic version is the latest, and any other is from when it is published.
@@ -27,15 +28,15 @@ impl<'a> Reader<'a> {
         let artifact = &server.entry.artifact;
         let mut entries: Vec<_> = self.view.versions_of(artifact.number).collect();
         entries.retain(|entry| entry.version.state != State::Draft);
-        let mut taken = HashSet::new();
-        let release = |entry: &'a VersionEntry| Release {
+        let mut taken = HashSet::default();
+        let release = |entry: &'a Arc<VersionEntry>| Release {
             entry,
             version: free_name(&entry.version, &mut taken),
             is_latest: false,
             is_deleted: artifact.retired || entry.version.state == State::Disabled,
             updated_on: entry.version.stamps.modified_on.max(artifact.stamps.modified_on),
         };
-        let mut releases: Vec<_> = entries.into_iter().rev().map(|entry| &**entry).map(release).collect();
+        let mut releases: Vec<_> = entries.into_iter().rev().map(release).collect();
 
         let current = releases.iter_mut().filter(|each| !each.is_deleted && each.entry.version.state.is_current());
         let ranked = current.map(|release| (release.version.parse::<semver::Version>().ok(), release));
