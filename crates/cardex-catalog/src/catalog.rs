@@ -1,7 +1,7 @@
 //! The handle through which everything else uses the catalog.
 
-use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use crate::changes::{Cursor, Pages};
 use crate::contents::Contents;
 use crate::current::Current;
 use crate::search::SearchIndex;
+use crate::trust::KeySets;
 use crate::writer::{Decide, Job, Output, Writer};
 use crate::{Caller, Error, ErrorKind, Result, Settings, VersionEntry, View};
 
@@ -31,6 +32,7 @@ pub struct Catalog {
     pub(crate) store: Arc<Store>,
     pub(crate) pages: Pages,
     pub(crate) parsed: crate::workflows::Parsed,
+    pub(crate) key_sets: OnceLock<KeySets>,
     search: Arc<SearchIndex>,
     // The writer ends when `jobs` is dropped, so that field comes first.
     jobs: SyncSender<Job>,
@@ -56,6 +58,7 @@ impl Catalog {
             contents,
             store,
             pages: Pages::default(),
+            key_sets: OnceLock::new(),
             parsed: Default::default(),
             jobs,
             writer,
@@ -129,7 +132,8 @@ impl Catalog {
         caller: &Caller,
         decide: impl FnOnce(&mut Change) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.administer(caller, |change| change.view.settings().require_writable().and_then(|()| decide(change))).await
+        self.administer(caller, |change| change.view.settings().require_writable().and_then(|()| gated(change, decide)))
+            .await
     }
 
     /// Runs `decide` in the writer, on the newest view there is, and returns once its change is durable and visible.
@@ -152,7 +156,7 @@ impl Catalog {
         decide: impl FnOnce(&mut Change) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         if dry_run {
-            decide(&mut Change::new(&*self.fresh_view().await?, caller))
+            gated(&mut Change::new(&*self.fresh_view().await?, caller), decide)
         } else {
             self.write(caller, decide).await
         }
@@ -207,7 +211,17 @@ impl Drop for JoinOnDrop {
     }
 }
 
+/// Decides, and holds the outcome to the requirements of the groups that it touches.
+fn gated<T>(change: &mut Change, decide: impl FnOnce(&mut Change) -> Result<T>) -> Result<T> {
+    let output = decide(change)?;
+    change.meet_requirements().map(|()| output)
+}
+
 /// Refuses to go on, so that [`Catalog::prepared`] starts again, unless what was relied on still holds.
 pub(crate) fn still(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::new(ErrorKind::Stale, "the catalog changed meanwhile")) }
+    if holds { Ok(()) } else { Err(stale()) }
+}
+
+pub(crate) fn stale() -> Error {
+    Error::new(ErrorKind::Stale, "the catalog changed meanwhile")
 }

@@ -138,6 +138,10 @@ impl<'a> Change<'a> {
         self.decided.edits.push(edit);
     }
 
+    pub fn edits(&self) -> &[Edit] {
+        &self.decided.edits
+    }
+
     /// `None` if nothing changes.
     pub fn finish(mut self) -> Option<Decided> {
         if self.decided.edits.is_empty() {

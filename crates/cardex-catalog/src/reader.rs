@@ -79,7 +79,11 @@ impl<'a> Reader<'a> {
             let what = format!("{artifact_type} {}: its type is {}", scope.name(), scope.artifact_type);
             return Err(Error::not_found(Thing::Artifact, what));
         }
-        self.current(entry, &path.version).and_then(served)
+        let found = self.current(entry, &path.version).and_then(served)?;
+        if self.view.holds_back(found) {
+            return Err(Error::not_found(Thing::Version, format_args!("release of {}: it is a draft", found.name())));
+        }
+        Ok(found)
     }
 
     /// A version that holds the content. A disabled version keeps its global id to itself.
@@ -149,7 +153,11 @@ impl<'a> Reader<'a> {
     fn current(&self, entry: &'a ArtifactEntry, version: &VersionExpression) -> Result<&'a Arc<VersionEntry>> {
         match &entry.latest {
             Some(latest) if *version == VersionExpression::LATEST => Ok(latest),
-            _ => self.resolve(entry, version, State::is_current),
+            _ => {
+                let asks_for_drafts = *version == VersionExpression::Branch(BranchId::DRAFTS);
+                let is_shown = |found: &VersionEntry| asks_for_drafts || !self.view.holds_back(found);
+                self.resolve(entry, version, |found| found.version.state.is_current() && is_shown(found))
+            }
         }
     }
 
@@ -157,14 +165,12 @@ impl<'a> Reader<'a> {
         &self,
         entry: &ArtifactEntry,
         version: &VersionExpression,
-        counts: fn(State) -> bool,
+        counts: impl Fn(&VersionEntry) -> bool,
     ) -> Result<&'a Arc<VersionEntry>> {
         let artifact = entry.artifact.number;
         let found = match version {
             VersionExpression::Version(id) => self.view.version(artifact, id),
-            VersionExpression::Branch(id) => {
-                self.view.on_branch(artifact, id).find(|entry| counts(entry.version.state))
-            }
+            VersionExpression::Branch(id) => self.view.on_branch(artifact, id).find(|entry| counts(entry)),
         };
         found.ok_or_else(|| {
             Error::not_found(Thing::Version, format_args!("version '{version}' of {}", entry.scope.name()))

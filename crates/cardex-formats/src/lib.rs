@@ -27,6 +27,7 @@ mod parts;
 mod problem;
 pub mod prompt_template;
 mod protobuf;
+pub mod signature;
 pub mod skill;
 mod stored;
 pub mod syntax;

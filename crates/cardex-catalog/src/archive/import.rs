@@ -60,7 +60,8 @@ impl Catalog {
         // Until the commit no version held on to the bytes, so erasing another with the same ones may have taken them.
         let store = self.store.clone();
         spawn_blocking(move || store_bytes(&store, &path, &blobs)).await??;
-        self.redescribe().await
+        self.redescribe().await?;
+        self.check_signatures_again(false).await
     }
 }
 

@@ -65,6 +65,7 @@ impl Catalog {
                 change.erase_artifact(entry);
             }
             change.set_grants(&id, &access::Grants::default());
+            change.set_requirements(&id, trust::Requirements::default())?;
             change.erase_bindings(&id);
             change.log("group.erase", &id);
             Ok(())

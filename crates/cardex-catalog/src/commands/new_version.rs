@@ -1,5 +1,6 @@
 //! Gives a new version its name, its ids and its places on branches.
 
+use crate::catalog::still;
 use crate::change::Change;
 use crate::index::Term;
 use crate::records::{Artifact, Branch, Content, Metadata, State, Version};
@@ -54,6 +55,7 @@ impl Change<'_> {
             semantic(&id, &id)?;
         }
 
+        let draft = new.draft || view.requirements(&artifact.group).approval;
         self.counters.version += 1;
         self.counters.global_id += 1;
         let mut version = Version {
@@ -62,14 +64,19 @@ impl Change<'_> {
             id,
             global_id: self.counters.global_id,
             order,
-            state: if new.draft { State::Draft } else { State::Enabled },
+            state: if draft { State::Draft } else { State::Enabled },
             branches: Vec::with_capacity(1),
             metadata: new.metadata.clone().checked(&settings.limits)?,
             comments: Vec::new(),
             stamps: self.created(),
-            content: self.admit(reading, new.draft),
+            content: self.admit(reading, draft)?,
+            review: None,
         };
-        match new.draft {
+        if !new.draft {
+            // No reviewer is asked about what could not be released.
+            view.require_signature(artifact, &version)?;
+        }
+        match draft {
             true => self.append(artifact, &mut version, BranchId::DRAFTS, true)?,
             false => self.release(artifact, &mut version)?,
         }
@@ -80,7 +87,8 @@ impl Change<'_> {
     }
 
     /// Keeps the bytes, and gives the content its id.
-    pub(super) fn admit(&mut self, reading: Reading, draft: bool) -> Content {
+    pub(super) fn admit(&mut self, reading: Reading, draft: bool) -> Result<Content> {
+        still(reading.keyring.is_none_or(|keyring| keyring.is_that_of(self.view)))?;
         let mut content = reading.content;
         content.provisional = draft && !self.view.settings().production_drafts;
         let twin = self.view.versions.having(Term::Hash(&content.hash)).next().filter(|_| !content.provisional);
@@ -89,7 +97,7 @@ impl Change<'_> {
             self.counters.content_id
         });
         self.keep_content(content.blob, reading.document.bytes);
-        content
+        Ok(content)
     }
 
     /// Puts a version that is not a draft, or no longer one, on `latest` and on the branches of its semantic version.
@@ -104,6 +112,14 @@ impl Change<'_> {
             self.append(artifact, version, format!("{major}.{minor}.x").parse()?, true)?;
         }
         Ok(())
+    }
+
+    /// Makes a draft of a version that was released before its group required approval.
+    pub(super) fn resubmit(&self, artifact: &mut Artifact, old: &Version) -> Result<Version> {
+        let mut version = Version { state: State::Draft, stamps: self.modified(&old.stamps), ..old.clone() };
+        version.branches.clear();
+        version.add_author(self.caller);
+        self.append(artifact, &mut version, BranchId::DRAFTS, true).map(|()| version)
     }
 
     /// Does nothing if the version is on the branch already.

@@ -8,7 +8,7 @@ use super::stages::Stage;
 use super::{IfExists, Naming, NewVersion, Publish};
 use crate::catalog::still;
 use crate::change::Change;
-use crate::records::{Artifact, Metadata, Version};
+use crate::records::{Artifact, Metadata, State, Version};
 use crate::rules::{Basis, Reading, RuleType};
 use crate::*;
 
@@ -110,7 +110,7 @@ impl Revise {
         Err(Error::new(ErrorKind::Invalid(Thing::Content), message).with_problems(faults))
     }
 
-    fn carry_out(&self, change: &mut Change, judged: Option<(Reading, Basis)>) -> Result<Option<VersionId>> {
+    fn carry_out(&self, change: &mut Change, judged: Option<(Reading, Basis)>) -> Result<Revised> {
         let mut artifact = self.artifact(change)?;
         let mut added = None;
         if let Some((new, (reading, basis))) = self.version.as_ref().zip(judged) {
@@ -118,6 +118,7 @@ impl Revise {
             added = Some(change.make_version(&mut artifact, new, reading, true)?);
         }
         let id = added.as_ref().map(|version| version.id.clone());
+        let warnings = Vec::from_iter(added.as_ref().and_then(|added| change.view.review_notice(&self.group, added)));
         let edited = match self.stage {
             Some(stage) => self.staged(change, &mut artifact, added, stage)?,
             None => Vec::from_iter(added),
@@ -126,13 +127,15 @@ impl Revise {
             None if change.view.artifact(&self.group, &self.id).is_none() => "artifact.create",
             _ if id.is_some() => "version.create",
             None => "artifact.revive",
-            Some(base) if edited.is_empty() && *base.artifact == artifact => return Ok(None),
+            Some(base) if edited.is_empty() && *base.artifact == artifact => {
+                return Ok(Revised { version: None, warnings });
+            }
             Some(_) => "artifact.update",
         };
         change.log(action, EntryName::new(&self.group, &self.id, id.as_ref()));
         edited.into_iter().for_each(|version| drop(change.put_version(version)));
         change.put_artifact(Artifact { stamps: change.modified(&artifact.stamps), ..artifact });
-        Ok(id)
+        Ok(Revised { version: id, warnings })
     }
 
     /// The versions that differ once the entry is at this stage.
@@ -147,10 +150,11 @@ impl Revise {
         // An entry that is created again starts without the revisions that it had.
         let (kept, mut edited): (Vec<_>, Vec<_>) = older.partition(|_| self.base.is_some());
         edited.iter_mut().for_each(Version::withdraw);
+        let (drafts, added): (Vec<_>, Vec<_>) = added.into_iter().partition(|added| added.state == State::Draft);
         let mut revisions: Vec<_> = added.into_iter().chain(kept).collect();
         self.default.iter().try_for_each(|id| change.move_to_tip(&mut revisions, id))?;
-        stage.apply(artifact, &mut revisions)?;
-        edited.extend(revisions);
+        stage.apply(artifact, &mut revisions, !drafts.is_empty())?;
+        edited.extend(revisions.into_iter().chain(drafts));
         edited.retain(|new| change.view.versions.get(new.number).is_none_or(|old| *old.version != *new));
         Ok(edited.into_iter().map(|new| Version { stamps: change.modified(&new.stamps), ..new }).collect())
     }
@@ -183,7 +187,8 @@ impl Catalog {
             judged = Some((reading, basis));
         }
         drop(view);
-        let version = self.write(caller, move |change| request.carry_out(change, judged)).await?;
-        Ok(Revised { version, warnings })
+        let mut revised = self.write(caller, move |change| request.carry_out(change, judged)).await?;
+        revised.warnings.extend(warnings);
+        Ok(revised)
     }
 }

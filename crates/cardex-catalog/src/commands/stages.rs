@@ -39,13 +39,17 @@ impl Stage {
         matches!(self, Self::Active | Self::Deprecated)
     }
 
-    pub(super) fn apply(self, artifact: &mut Artifact, revisions: &mut [Version]) -> Result<()> {
+    /// With `awaits_one`, a draft is to become a revision, so there need be none yet.
+    pub(super) fn apply(self, artifact: &mut Artifact, revisions: &mut [Version], awaits_one: bool) -> Result<()> {
         if !self.is_served() {
             artifact.metadata.labels.insert(STAGE_LABEL.into(), self.name().into());
             revisions.iter_mut().for_each(Version::withhold);
             return Ok(());
         }
         artifact.metadata.labels.remove(STAGE_LABEL);
+        if awaits_one && revisions.is_empty() {
+            return Ok(());
+        }
         revisions.iter_mut().for_each(Version::restore);
         let empty = || Error::new(ErrorKind::Conflict, format!("it cannot be {} without a revision", self.name()));
         revisions.first_mut().ok_or_else(empty)?.state =
@@ -106,6 +110,15 @@ impl<'a> Reader<'a> {
 }
 
 impl Change<'_> {
+    /// Enables a version, unless its entry is switched off as a whole: then it is served once that is on.
+    pub(super) fn enable_at_stage(&self, artifact: &Artifact, version: &mut Version) {
+        version.state = State::Enabled;
+        let serves_nothing = self.view.artifacts.get(artifact.number).is_some_and(|entry| entry.latest.is_none());
+        if serves_nothing && artifact.metadata.labels.contains_key(STAGE_LABEL) {
+            version.withhold();
+        }
+    }
+
     pub(super) fn move_to_tip(&self, revisions: &mut [Version], id: &VersionId) -> Result<()> {
         let missing = || Error::not_found(Thing::Version, format_args!("revision '{id}'"));
         let at = revisions.iter().position(|version| version.id == *id).ok_or_else(missing)?;

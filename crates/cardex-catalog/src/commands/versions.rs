@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::catalog::still;
+use crate::catalog::{stale, still};
+use crate::change::Change;
 use crate::records::{Artifact, Edit, MetadataUpdate, State, Version};
 use crate::rules::{Basis, Reading, Upload};
 use crate::*;
@@ -70,16 +71,8 @@ impl Catalog {
                 return Err(Error::bad_request(format!("{} cannot become a draft again", entry.name())));
             }
             let mut version = Version { state, stamps: change.modified(&old.stamps), ..old.clone() };
-            let mut released = None;
-            if old.state == State::Draft {
-                let judged = judged.filter(|(_, reading)| reading.content.hash == old.content.hash);
-                let Some((basis, reading)) = judged else { return still(false).map(|()| None) };
-                still(Basis::gather(change.reader(), &path.group, Some(artifact), &reading)? == basis)?;
-                version.content = change.admit(reading, false);
-                let mut artifact = Artifact { stamps: change.modified(&artifact.stamps), ..artifact.clone() };
-                change.release(&mut artifact, &mut version)?;
-                released = Some(change.put_artifact(artifact));
-            }
+            let was_draft = old.state == State::Draft;
+            let released = was_draft.then(|| change.release_draft(artifact, &mut version, judged)).transpose()?;
             change.log("version.state", entry.name());
             change.log_detail(format!("{:?} to {state:?}", old.state).to_lowercase());
             Ok(released.zip(Some(change.put_version(version))))
@@ -87,7 +80,7 @@ impl Catalog {
         .await
     }
 
-    async fn judge_draft(
+    pub(super) async fn judge_draft(
         &self,
         reader: Reader<'_>,
         artifact: &Artifact,
@@ -111,11 +104,12 @@ impl Catalog {
         self.write(caller, move |change| {
             let entry = editable_draft(change.reader(), &path)?;
             still(entry.scope.artifact_type == artifact_type)?;
-            let version = Version {
-                content: change.admit(reading, true),
+            let mut version = Version {
+                content: change.admit(reading, true)?,
                 stamps: change.modified(&entry.version.stamps),
                 ..Version::clone(&entry.version)
             };
+            version.add_author(change.caller);
             change.log("version.content", entry.name());
             change.put_version(version);
             Ok(())
@@ -131,6 +125,24 @@ impl Catalog {
             media_type: content.media_type.clone(),
             references: content.references.clone(),
         })
+    }
+}
+
+impl Change<'_> {
+    /// Puts the artifact, and leaves the version to be put. `judged` is what the rules made of the draft.
+    pub(super) fn release_draft(
+        &mut self,
+        artifact: &Artifact,
+        version: &mut Version,
+        judged: Option<(Basis, Reading)>,
+    ) -> Result<Arc<Artifact>> {
+        let judged = judged.filter(|(_, reading)| reading.content.hash == version.content.hash);
+        let (basis, reading) = judged.ok_or_else(stale)?;
+        still(Basis::gather(self.reader(), &artifact.group, Some(artifact), &reading)? == basis)?;
+        version.content = self.admit(reading, false)?;
+        let mut artifact = Artifact { stamps: self.modified(&artifact.stamps), ..artifact.clone() };
+        self.release(&mut artifact, version)?;
+        Ok(self.put_artifact(artifact))
     }
 }
 

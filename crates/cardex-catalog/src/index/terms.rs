@@ -27,6 +27,8 @@ pub(crate) enum Term<'a> {
     Shown(Visibility),
     /// An index key of the latest version.
     Key(KeyKind, &'a str),
+    /// The latest version has a good signature by the key with this thumbprint, or by one from this origin.
+    VouchedBy(&'a str),
     /// A version of this artifact.
     Of(Number),
     /// This version of this artifact.

@@ -9,7 +9,7 @@ mod version;
 pub use artifact::{Artifact, Branch, Group};
 pub(crate) use edit::Edit;
 pub use metadata::{Labels, Metadata, MetadataUpdate, Millis, Stamps, now};
-pub(crate) use tables::{Counters, GlobalRules, Row, SINGLE_ROW, TableEdit, Tables, is_exported};
+pub(crate) use tables::{Counters, GlobalRules, Row, SINGLE_ROW, Table, TableEdit, Tables, is_exported};
 pub use version::{Comment, Content, Reference, State, Version};
 
 /// A record's place in the order of creation, and its bit in every bitmap. It is never used again.

@@ -5,6 +5,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::{Metadata, Millis, Number, Stamps, is_default};
+use crate::trust::{Check, Review};
 use crate::{ArtifactId, BranchId, Digest, EntryName, GroupId, VersionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Version {
     pub comments: Vec<Comment>,
     pub stamps: Stamps,
     pub content: Content,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Box<Review>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -57,6 +60,9 @@ pub struct Content {
     /// The [`cardex_formats::DESCRIBER`] that made `description` and `canonical_hash`.
     pub describer: u16,
     pub description: Description,
+    /// It is empty unless this is an Agent Card with signatures.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub signatures: Box<[Check]>,
 }
 
 /// Its fields are hashed with the content in exactly this form, as Apicurio does.

@@ -8,6 +8,7 @@ use super::skills;
 use crate::records::{Content, Reference};
 use crate::references::{Closure, Loaded};
 use crate::settings::within;
+use crate::trust::{Check, Keyring};
 use crate::{Catalog, Digest, Error, ErrorKind, Reader, Result, Thing};
 
 /// A card up to this size takes less time to read than to hand to another thread.
@@ -32,6 +33,8 @@ pub(crate) struct Reading {
     /// What fails FULL.
     pub problems: Vec<Problem>,
     pub reference_names: Vec<String>,
+    /// What its signatures were checked with, if it has any.
+    pub keyring: Option<Keyring>,
 }
 
 impl Catalog {
@@ -47,10 +50,16 @@ impl Catalog {
         let closure = reader.closure(&upload.references)?;
         let document = self.load(upload.bytes.clone(), &upload.media_type, &closure).await?;
         let references = upload.references.clone();
-        if artifact_type == Some(ArtifactType::AgentCard) && upload.bytes.len() <= INLINE_BYTES {
-            return Reading::of(artifact_type, document, references, closure);
+        let mut reading = if artifact_type == Some(ArtifactType::AgentCard) && upload.bytes.len() <= INLINE_BYTES {
+            Reading::of(artifact_type, document, references, closure)?
+        } else {
+            tokio::task::spawn_blocking(move || Reading::of(artifact_type, document, references, closure)).await??
+        };
+        if !reading.content.signatures.is_empty() {
+            let keyring = reading.keyring.insert(Keyring::of(reader.view));
+            reading.content.signatures = Box::pin(self.check_signatures(keyring, upload.bytes.clone())).await?.into();
         }
-        tokio::task::spawn_blocking(move || Reading::of(artifact_type, document, references, closure)).await?
+        Ok(reading)
     }
 }
 
@@ -104,8 +113,13 @@ impl Reading {
             provisional: false,
             describer: DESCRIBER,
             description,
+            signatures: if artifact_type == ArtifactType::AgentCard {
+                Check::pending(&document.bytes)
+            } else {
+                [].into()
+            },
         };
-        Ok(Self { artifact_type, content, document, closure, unreadable, problems, reference_names })
+        Ok(Self { artifact_type, content, document, closure, unreadable, problems, reference_names, keyring: None })
     }
 }
 

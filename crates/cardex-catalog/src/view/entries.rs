@@ -10,6 +10,7 @@ use super::Summary;
 use crate::index::{Column, Item, SortKey, Term};
 use crate::query::SortBy;
 use crate::records::{Artifact, Group, Metadata, Stamps, Version};
+use crate::trust::Check;
 use crate::{ArtifactId, EntryName, GroupId, Settings, Visibility};
 
 /// What an artifact shares with its versions: where it is, and what decides who may see it.
@@ -129,6 +130,8 @@ impl Item for ArtifactEntry {
         each(Term::Coordinates(&scope.group, &scope.id));
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
         each(Term::Discoverable(scope.artifact_type));
+        let checks = self.latest.iter().flat_map(|latest| &latest.version.content.signatures);
+        checks.filter_map(Check::vouched_by).for_each(|anchor| each(Term::VouchedBy(anchor)));
         for (kind, value) in description.keys.iter() {
             use KeyKind::*;
             if matches!(kind, Skill | Capability | InputMode | OutputMode | Tag | Parameter | Tool | Kind) {

@@ -12,7 +12,7 @@ use crate::manifest::lenient::Lenient;
 const MAX_INHERITED_VERSION: usize = 64;
 
 /// Those of `supportedInterfaces` if it has any, or else `url` and then `additionalInterfaces`, without repeats.
-pub(super) fn interfaces(root: &Value) -> Vec<Interface> {
+pub(crate) fn interfaces(root: &Value) -> Vec<Interface> {
     let declared = root.field("protocolVersion").label().filter(|version| version.len() <= MAX_INHERITED_VERSION);
     let listed = root.field("supportedInterfaces").items().iter();
     let mut found: Vec<_> = listed.filter_map(|entry| interface(entry, declared.as_deref().unwrap_or("1.0"))).collect();

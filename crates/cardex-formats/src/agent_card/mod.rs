@@ -2,7 +2,7 @@
 
 mod card;
 mod compare;
-mod interfaces;
+pub(crate) mod interfaces;
 mod security;
 pub(crate) mod validate;
 

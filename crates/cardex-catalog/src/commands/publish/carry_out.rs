@@ -5,7 +5,7 @@ use cardex_formats::ArtifactType;
 use super::plan::Plan;
 use super::{IfExists, Naming, Outcome, Publish, Published};
 use crate::change::Change;
-use crate::records::{Artifact, Metadata};
+use crate::records::{Artifact, Metadata, State};
 use crate::rules::Reading;
 use crate::*;
 
@@ -39,6 +39,15 @@ impl Publish {
             (None, Some(new), Some(reading)) => {
                 let version = change.make_version(&mut artifact, new, reading, self.if_exists == IfExists::Update)?;
                 Some(change.put_version(version))
+            }
+            (Some(same), ..) if outcome == Outcome::Revived => {
+                change.view.require_signature(&artifact, &same)?;
+                if same.state != State::Draft && change.view.lacks_approval(&self.group, &same) {
+                    let draft = change.resubmit(&mut artifact, &same)?;
+                    Some(change.put_version(draft))
+                } else {
+                    Some(same)
+                }
             }
             (same, ..) => same,
         };

@@ -148,7 +148,8 @@ impl Catalog {
             let plan = request.plan(change.reader(), &id, artifact_type, reading.as_ref())?;
             still(plan.same.is_some() || request.basis(change.reader(), &plan, reading.as_ref())? == basis)?;
             let published = request.carry_out(change, plan, id, artifact_type, reading)?;
-            Ok(Published { warnings, ..published })
+            let notice = published.version.as_ref().and_then(|new| change.view.review_notice(&request.group, new));
+            Ok(Published { warnings: notice.into_iter().chain(warnings).collect(), ..published })
         })
         .await
     }

@@ -69,7 +69,9 @@ impl Publish {
         }
         let content = reading.map(|reading| &reading.content);
         let same = content.and_then(|content| self.find_same(reader.view, entry, content));
-        let releases = self.if_exists == IfExists::Update && self.version.as_ref().is_some_and(|new| !new.draft);
+        let releases = self.if_exists == IfExists::Update
+            && self.version.as_ref().is_some_and(|new| !new.draft)
+            && !reader.view.requirements(&self.group).approval;
         if let Some(draft) = same.filter(|same| releases && same.version.state == State::Draft) {
             return Err(conflict(format!("has this as the draft {}; enable that to release it", draft.version.id)));
         }
@@ -104,7 +106,12 @@ impl Publish {
                         .filter(|tip| tip.version.content.hash == content.hash)
                         .or(entry.latest.as_ref()),
                 };
-                return candidate.map(|entry| &**entry).filter(|entry| entry.version.content.hash == content.hash);
+                // What waits for approval, or was rejected, is not put to the reviewers twice.
+                let submitted = view
+                    .on_branch(number, &BranchId::DRAFTS)
+                    .filter(|_| version.id.is_none() && view.requirements(&self.group).approval);
+                let mut candidates = candidate.into_iter().chain(submitted).map(|entry| &**entry);
+                return candidates.find(|entry| entry.version.content.hash == content.hash);
             }
         };
         let matching = IdSet::intersection(&mut [view.versions.with(term), view.versions.with(Term::Of(number))], &[]);
