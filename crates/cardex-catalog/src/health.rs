@@ -5,9 +5,21 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::index::{IdSet, Slots};
+use crate::index::{IdSet, Slots, Term};
 use crate::records::{Millis, Number};
 use crate::{ArtifactEntry, Catalog, Reader, View};
+
+/// On an artifact: `probe` opts in to probes, and `off` out of all checks but heartbeats.
+pub const HEALTH_LABEL: &str = "cardex.health";
+
+/// What an entry's label asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HealthChecks {
+    /// The fetches of a source that follows it, if there is one.
+    Syncs,
+    Probes,
+    Off,
+}
 
 /// From the best to call to the worst, so that sorting puts the healthy first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +87,23 @@ impl HealthState {
     }
 }
 
+impl Health {
+    /// Whether it is a heartbeat that has not run out by then.
+    pub fn is_heartbeat_at(&self, time: Millis) -> bool {
+        self.by == Evidence::Heartbeat && self.expires_at > Some(time)
+    }
+}
+
+impl ArtifactEntry {
+    pub fn health_checks(&self) -> HealthChecks {
+        match self.artifact.metadata.labels.get(HEALTH_LABEL).map(String::as_str) {
+            Some("probe") => HealthChecks::Probes,
+            Some("off") => HealthChecks::Off,
+            _ => HealthChecks::Syncs,
+        }
+    }
+}
+
 impl HealthBoard {
     pub fn get(&self, entry: Number) -> Option<&Health> {
         self.entries.get(entry).map(|health| &**health)
@@ -100,6 +129,11 @@ impl HealthBoard {
         *self.entries.slot(entry) = health.map(Arc::new);
     }
 
+    /// How many are known to be up, or known to be down.
+    pub fn count(&self, up: bool) -> usize {
+        self.known(up).len()
+    }
+
     /// Those that are known to be up, or known to be down.
     pub(crate) fn known(&self, up: bool) -> &IdSet {
         if up { &self.up } else { &self.down }
@@ -117,7 +151,16 @@ impl Reader<'_> {
     }
 }
 
+/// These are for the job that keeps the board, and check no access.
 impl View {
+    pub fn probed(&self) -> impl Iterator<Item = &Arc<ArtifactEntry>> {
+        self.artifacts.having(Term::Probed)
+    }
+
+    pub fn health_checks(&self, artifact: Number) -> HealthChecks {
+        self.artifacts.get(artifact).map_or(HealthChecks::Off, |entry| entry.health_checks())
+    }
+
     /// Whether there was an artifact of this number, and it has been erased.
     pub fn has_erased(&self, artifact: Number) -> bool {
         artifact <= self.counters().artifact && self.artifacts.get(artifact).is_none()

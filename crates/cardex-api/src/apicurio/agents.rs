@@ -17,7 +17,7 @@ async fn search(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
     let filters = [("skill", KeyKind::Skill), ("inputMode", KeyKind::InputMode), ("outputMode", KeyKind::OutputMode)];
     let mut discovery =
-        Discovery { artifact_type: Some(ArtifactType::AgentCard), name: query.text("name"), ..Discovery::default() };
+        filtered(&query, Discovery { artifact_type: Some(ArtifactType::AgentCard), ..Discovery::default() })?;
     for (parameter, kind) in filters {
         discovery.with.extend(query.all(parameter).map(|value| (kind, value)));
     }
@@ -36,6 +36,12 @@ async fn search(call: &Call<'_>) -> Result<Response> {
 
 async fn card(call: &Call<'_>) -> Result<Response> {
     discovered(call, ArtifactType::AgentCard).await
+}
+
+/// With the filters that agents and tools share.
+pub(super) fn filtered<'a>(query: &'a Query, discovery: Discovery<'a>) -> Result<Discovery<'a>> {
+    let (name, healthy, signed) = (query.text("name"), query.boolean("healthy")?, query.boolean("signed")?);
+    Ok(Discovery { name, healthy, signed, ..discovery })
 }
 
 pub(super) fn paging(query: &Query) -> Result<Paging> {

@@ -41,7 +41,7 @@ struct ToolJson<'a> {
 
 async fn search(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
-    let discovery = Discovery { name: query.text("name"), ..taking(query.all("parameter")) };
+    let discovery = agents::filtered(&query, taking(query.all("parameter")))?;
     replies::list(&query, "tools", call.reader().discover(&discovery, &agents::paging(&query)?), ToolJson::of)
 }
 

@@ -16,13 +16,15 @@ const STATUS_CLASSES: [&str; 5] = ["1xx", "2xx", "3xx", "4xx", "5xx"];
 
 /// Read when they are asked for: each one's name, help and value.
 type Reading = (&'static str, &'static str, fn(&App) -> i64);
-const GAUGES: [Reading; 5] = [
+const GAUGES: [Reading; 7] = [
     ("catalog_revision", "The last change that this process has seen", |app| app.catalog.revision()),
     ("catalog_unconfirmed_seconds", "Time since the view was last known to be up to date", |app| {
         app.catalog.unconfirmed_for(Instant::now()).as_secs() as i64
     }),
     ("http_requests_in_progress", "Requests that have no reply yet", |app| app.budgets.requests.used() as i64),
     ("http_body_bytes", "Memory for large request bodies", |app| app.budgets.body_bytes.used() as i64),
+    ("entries_up", "Entries that are known to be up", |app| app.catalog.health_board().count(true) as i64),
+    ("entries_down", "Entries that are known to be down", |app| app.catalog.health_board().count(false) as i64),
     ("change_watchers", "Open change streams", |app| app.budgets.watchers.used() as i64),
 ];
 

@@ -38,7 +38,11 @@ impl<'a> Query<'a> {
     }
 
     pub fn flag(&self, name: &str) -> Result<bool> {
-        Ok(self.choice(name, &[("true", true), ("false", false)])?.unwrap_or(false))
+        Ok(self.boolean(name)?.unwrap_or(false))
+    }
+
+    pub fn boolean(&self, name: &str) -> Result<Option<bool>> {
+        self.choice(name, &[("true", true), ("false", false)])
     }
 
     /// One of several words, in any case.

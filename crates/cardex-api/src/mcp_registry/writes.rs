@@ -41,6 +41,11 @@ pub(super) async fn publish(call: &Call<'_>) -> Result<Response> {
     let new = NewVersion { id: version.parse().ok(), ..NewVersion::of(upload) };
     let published = call.catalog().publish(&call.caller, request(group, id, Some(new), IfExists::AddVersion)).await?;
 
+    if published.version.as_ref().is_some_and(|version| version.state == State::Draft) {
+        let message = format!("version '{version}' of server '{name}' is stored, and waits for approval");
+        return Ok(reply::with_status(StatusCode::ACCEPTED, reply::json(&json!({"message": message}))?));
+    }
+
     let view = call.catalog().view();
     let reader = view.reader(&call.caller);
     let server = reader.named(reader.artifact(&published.artifact.group, &published.artifact.id)?);

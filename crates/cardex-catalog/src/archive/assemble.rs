@@ -148,6 +148,7 @@ impl Assembly {
             comments: Vec::new(),
             stamps: entity.audit.into(),
             content,
+            review: None,
         });
         Ok(())
     }

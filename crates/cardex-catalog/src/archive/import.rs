@@ -135,7 +135,7 @@ impl Records {
             }
             change.put_artifact(artifact);
         }
-        const DECIDE_ACCESS: [&str; 4] = ["overrides", "role_mappings", "user_grants", "team_grants"];
+        const DECIDE_ACCESS: [&str; 5] = ["overrides", "role_mappings", "user_grants", "team_grants", "signers"];
         let is_in_use = view.groups.len() + view.artifacts.len() > 0;
         let mut existing: HashSet<_> =
             view.tables.exported().into_iter().map(|(table, key, _)| (table, key.to_owned())).collect();

@@ -29,6 +29,8 @@ pub(crate) enum Term<'a> {
     Key(KeyKind, &'a str),
     /// The latest version has a good signature by the key with this thumbprint, or by one from this origin.
     VouchedBy(&'a str),
+    /// Discoverable, and opted in to health probes.
+    Probed,
     /// A version of this artifact.
     Of(Number),
     /// This version of this artifact.

@@ -2,7 +2,7 @@
 
 use cardex_formats::{ArtifactType, KeyKind};
 
-use super::{Page, Paging};
+use super::{Candidates, Page, Paging};
 use crate::index::{Column, IdSet, Pattern, Term};
 use crate::{ArtifactEntry, GroupId, Reader};
 
@@ -57,16 +57,9 @@ impl<'a> Reader<'a> {
         required.extend(&visible);
         required.extend(query.group.as_ref().map(|group| shelf.with(Term::Group(group))));
         required.extend(query.with.iter().map(with_key));
-        let mut excluded: Vec<_> = query.without.iter().map(with_key).collect();
-        let health = query.healthy.map(|up| self.view.health.load().known(up).clone());
-        required.extend(&health);
-        let signed = query.signed.map(|_| self.view.signed_artifacts());
-        if query.signed == Some(true) {
-            required.extend(&signed)
-        } else {
-            excluded.extend(&signed)
-        }
-        let found = IdSet::intersection(&mut required, &excluded);
+        let set = IdSet::intersection(&mut required, &query.without.iter().map(with_key).collect::<Vec<_>>());
+        let found = query.healthy.into_iter().fold(Candidates { view: self.view, set }, Candidates::healthy);
+        let found = query.signed.into_iter().fold(found, Candidates::signed).set;
 
         let Some(name) = query.name.map(str::trim).filter(|name| !name.is_empty()) else { return found };
         let name = name.to_lowercase();

@@ -25,6 +25,22 @@ impl<'a> Candidates<'a> {
         })
     }
 
+    /// Those known to be up, or known to be down.
+    pub fn healthy(self, up: bool) -> Self {
+        let board = self.view.health.load();
+        self.within(board.known(up))
+    }
+
+    /// Those with a trusted signature, or without.
+    pub fn signed(mut self, signed: bool) -> Self {
+        let having = self.view.signed_artifacts();
+        if signed {
+            return self.within(&having);
+        }
+        self.set = IdSet::intersection(&mut [&self.set], &[&having]);
+        self
+    }
+
     pub fn page(&self, paging: &Paging) -> Page<&'a ArtifactEntry> {
         self.view.artifacts.page(&self.set, paging)
     }

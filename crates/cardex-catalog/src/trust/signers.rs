@@ -36,6 +36,10 @@ impl Signer {
 }
 
 impl View {
+    pub fn has_signers(&self) -> bool {
+        self.anchors().next().is_some()
+    }
+
     /// The thumbprint of each key that has not expired, and each origin, with its signer's name.
     pub(super) fn anchors(&self) -> impl Iterator<Item = (&str, &str)> {
         self.all_rows::<Signer>().flat_map(|(name, signer)| {

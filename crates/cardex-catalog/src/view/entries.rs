@@ -7,6 +7,7 @@ use cardex_formats::{ArtifactType, Description, KeyKind};
 use compact_str::CompactString;
 
 use super::Summary;
+use crate::health::HealthChecks;
 use crate::index::{Column, Item, SortKey, Term};
 use crate::query::SortBy;
 use crate::records::{Artifact, Group, Metadata, Stamps, Version};
@@ -130,6 +131,9 @@ impl Item for ArtifactEntry {
         each(Term::Coordinates(&scope.group, &scope.id));
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
         each(Term::Discoverable(scope.artifact_type));
+        if self.health_checks() == HealthChecks::Probes {
+            each(Term::Probed);
+        }
         let checks = self.latest.iter().flat_map(|latest| &latest.version.content.signatures);
         checks.filter_map(Check::vouched_by).for_each(|anchor| each(Term::VouchedBy(anchor)));
         for (kind, value) in description.keys.iter() {

@@ -4,13 +4,15 @@
 //! memory, and stores a change of state at once. Every replica follows what is stored, and shows it to the catalog.
 
 mod ledger;
+mod probe;
+mod rounds;
 mod settings;
 mod verdict;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cardex_catalog::health::{Evidence, Health};
+use cardex_catalog::health::{Evidence, Health, HealthChecks};
 use cardex_catalog::records::{Number, now};
 use cardex_catalog::{ArtifactEntry, Catalog, Error, Result};
 use foldhash::{HashMap, HashSet};
@@ -51,7 +53,9 @@ impl Monitor {
     /// Lets a source's fetch from the agent or server itself count as a probe of the artifact with this number.
     /// `next_in` is when the next fetch is due. It only touches memory, so call it after every fetch.
     pub fn observe(&self, artifact: Number, observation: Observation, next_in: Duration) {
-        self.note(artifact, observation.into_health(Evidence::Sync, next_in, now()));
+        if self.0.catalog.view().health_checks(artifact) == HealthChecks::Syncs {
+            self.note(artifact, observation.into_health(Evidence::Sync, next_in, now()));
+        }
     }
 
     /// Takes the entry's own word, which counts at once and for `ttl_seconds`. The caller has checked access.
@@ -98,8 +102,7 @@ impl Monitor {
         let mut results = self.0.results();
         let before = results.streaks.get(&artifact);
         // A heartbeat that waits to be stored must not give way to a probe.
-        let holds =
-            |before: &Streak| before.last.by == Evidence::Heartbeat && before.last.expires_at > Some(result.checked_at);
+        let holds = |before: &Streak| before.last.is_heartbeat_at(result.checked_at);
         if result.by == Evidence::Heartbeat || !before.is_some_and(holds) {
             let streak = Streak::after(before.filter(|before| before.last.by != Evidence::Heartbeat), result);
             results.streaks.insert(artifact, streak);

@@ -91,7 +91,7 @@ impl Streak {
             return Some(Health { since: last.checked_at, ..last.clone() });
         };
         let is_heartbeat = last.by == Evidence::Heartbeat;
-        let heartbeat_holds = stored.by == Evidence::Heartbeat && stored.expires_at > Some(last.checked_at);
+        let heartbeat_holds = stored.is_heartbeat_at(last.checked_at);
         if last.checked_at < stored.checked_at || (heartbeat_holds && !is_heartbeat) {
             return None;
         }

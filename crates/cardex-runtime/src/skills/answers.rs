@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use cardex_catalog::commands::{Deletion, Outcome};
+use cardex_catalog::health::HealthState;
 use cardex_catalog::records::{Labels, State};
+use cardex_catalog::trust::SignatureState;
 use cardex_formats::{ArtifactType, Bump, Change, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,8 @@ pub struct Hit {
     pub skills: Vec<String>,
     /// Where an agent prefers to be reached.
     pub url: Option<String>,
+    pub health: HealthState,
+    pub signature: SignatureState,
     /// From 0 to 1; 0 where no words were given.
     pub score: f32,
     /// The id of the skill or tool that matched best, unless the entry's own text matched better.
@@ -76,6 +80,9 @@ pub struct Entry {
     pub versions: Vec<String>,
     /// Whether it was deleted, and is kept only as history.
     pub retired: bool,
+    pub health: HealthState,
+    /// That of this version.
+    pub signature: SignatureState,
     pub media_type: String,
     /// In bytes.
     pub size: u64,

@@ -34,6 +34,10 @@ pub struct Search {
     pub input_modes: Option<Vec<String>>,
     /// Media types, or major types, that an agent must give.
     pub output_modes: Option<Vec<String>>,
+    /// True for only those that are known to be up, and false for those that are down.
+    pub healthy: Option<bool>,
+    /// True for only the agents whose card a trusted signer has signed.
+    pub signed: Option<bool>,
     /// Also counts all matches by these: `type`, `group`, `skill`, `tool`, `tag`, `capability`, `inputMode`, `outputMode`.
     pub facets: Option<Vec<String>>,
     /// How many hits to skip.

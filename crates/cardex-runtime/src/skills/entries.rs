@@ -27,6 +27,8 @@ pub(super) async fn get(catalog: &Catalog, reader: Reader<'_>, get: Get) -> Resu
         labels: artifact.artifact.metadata.labels.clone(),
         versions: recent.items.iter().map(|entry| entry.version.id.to_string()).collect(),
         retired: served.scope.retired,
+        health: reader.health_state(artifact),
+        signature: reader.signature(served).state,
         media_type: stored.media_type.to_string(),
         size: stored.size,
         content: content.as_deref().map(Content::write),

@@ -14,6 +14,8 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     let mut filters = Discovery {
         artifact_type: search.artifact_type.map(|name| name.0),
         group: search.group.as_deref().map(str::parse).transpose()?,
+        healthy: search.healthy,
+        signed: search.signed,
         ..Discovery::default()
     };
     for (kind, values) in [
@@ -34,13 +36,13 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     let page = ranking.page(search.offset.unwrap_or(0), page_size(search.limit, 10));
     Ok(Found {
         count: ranking.count(),
-        hits: page.into_iter().filter_map(hit).collect(),
+        hits: page.into_iter().filter_map(|ranked| hit(reader, ranked)).collect(),
         semantic: ranking.used_model(),
         facets: facets::count(facets, &ranking).await?,
     })
 }
 
-fn hit(Ranked { entry, score, part }: Ranked) -> Option<Hit> {
+fn hit(reader: Reader, Ranked { entry, score, part }: Ranked) -> Option<Hit> {
     let (scope, latest) = (&entry.scope, &entry.latest.as_ref()?.version);
     let description = &latest.content.description;
     Some(Hit {
@@ -53,6 +55,8 @@ fn hit(Ranked { entry, score, part }: Ranked) -> Option<Hit> {
         description: entry.display_description().map(Into::into),
         skills: description.values(KeyKind::Skill).map(Into::into).collect(),
         url: description.interfaces.first().map(|interface| interface.url.to_string()),
+        health: reader.health_state(entry),
+        signature: reader.signature_state(entry),
         score,
         matched: part.map(|part| if part.id.is_empty() { part.name } else { part.id }.into()),
     })

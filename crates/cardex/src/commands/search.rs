@@ -41,6 +41,12 @@ pub struct Search {
     /// Gives this media type
     #[arg(long, value_name = "MODE")]
     output_mode: Vec<String>,
+    /// Is known to be up; --healthy=false asks for those that are down
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    healthy: Option<bool>,
+    /// Has the signature of a trusted signer
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    signed: Option<bool>,
     /// Also counts all matches by type, group, skill, tool, tag, capability, inputMode or outputMode
     #[arg(long)]
     facet: Vec<String>,
@@ -60,6 +66,8 @@ impl Search {
             vec![("q", self.words.join(" ")), ("limit", self.limit.to_string()), ("offset", self.offset.to_string())];
         query.extend(self.group.map(|group| ("group", group)));
         query.extend(self.artifact_type.map(|artifact_type| ("type", artifact_type.to_string())));
+        let flags = [("healthy", self.healthy), ("signed", self.signed)];
+        query.extend(flags.into_iter().filter_map(|(name, flag)| Some((name, flag?.to_string()))));
         let lists = [
             ("skill", self.skill),
             ("tool", self.tool),

@@ -26,6 +26,8 @@ pub(super) fn routes(api: &mut Api) {
         .query::<String>("type", "An artifact type.")
         .query::<String>("group", "A group.")
         .query::<Vec<String>>("capability", "A capability that it has, or with `:false` one that it lacks.")
+        .query::<bool>("healthy", "Known to be up, or known to be down. What nobody checks is neither.")
+        .query::<bool>("signed", "Whether a trusted signer has signed its latest version.")
         .query::<Vec<String>>("facet", "Also counts all matches by the values of this filter.")
         .query::<u32>("offset", "How many to skip.")
         .query::<u32>("limit", "20 by default, and 500 at most.");
@@ -50,6 +52,8 @@ async fn search(call: &Call<'_>) -> Result<Response> {
         capabilities: all("capability"),
         input_modes: all("inputMode"),
         output_modes: all("outputMode"),
+        healthy: query.boolean("healthy")?,
+        signed: query.boolean("signed")?,
         offset: Some(query.amount("offset", 0, 0..=usize::MAX)?),
         limit: Some(query.amount("limit", 20, 1..=500)?),
     };
