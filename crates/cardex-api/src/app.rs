@@ -44,6 +44,7 @@ impl App {
             !(settings.server.listen.ip().is_loopback() || settings.server.open || settings.auth.is_on());
         let outbound = Outbound::new(&settings.outbound, settings.server.listen.ip().is_loopback())?;
         let stop = Stop::default();
+        catalog.fetch_key_sets_with(cardex_runtime::key_sets::through(outbound.clone()));
         let health = Monitor::new(catalog.clone(), settings.health.clone());
         let sources = Sources::new(Surroundings {
             catalog: catalog.clone(),

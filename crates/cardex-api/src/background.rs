@@ -14,6 +14,8 @@ pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     let workflows = app.workflows.clone();
     tasks.spawn(app.tasks.clone().tend(move |agent| workflows.resume(agent)));
     tasks.spawn(app.pipeline.clone().tend());
+    tasks.spawn(cardex_runtime::key_sets::follow(app.catalog.clone(), app.stop.clone()));
+    tasks.spawn(app.health.clone().probe(app.outbound.clone(), app.stop.clone()));
     tasks.spawn(app.health.clone().keep(app.stop.clone()));
     tasks.spawn(app.sources.clone().follow());
     tasks.spawn(app.webhooks().deliver(app.stop.clone()));

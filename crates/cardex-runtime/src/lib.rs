@@ -5,6 +5,7 @@ pub mod files;
 pub mod finder;
 pub mod governance;
 pub mod health;
+pub mod key_sets;
 pub mod kubernetes;
 pub mod leases;
 pub mod mcp_client;

@@ -10,8 +10,7 @@ use serde_json::{Map, Value};
 use super::entries::{self, CAPABILITIES, Site};
 use crate::listings::Time;
 
-const KEYS: &str =
-    "type, publisher, capabilities, tags, identifier, displayName, version, createdAfter and updatedAfter";
+const KEYS: &str = "type, publisher, capabilities, tags, identifier, displayName, version, healthy, signed, createdAfter and updatedAfter";
 const MAX_VALUES: usize = 100;
 
 /// Every media type that the drafts have used, with the type that stands for it here, if any does.
@@ -51,6 +50,8 @@ enum Clause {
     /// In lower case, each a part of the name.
     DisplayName(Vec<String>),
     Version(Vec<String>),
+    Healthy(bool),
+    Signed(bool),
     CreatedAfter(Millis),
     UpdatedAfter(Millis),
 }
@@ -65,7 +66,8 @@ impl Query {
         let mut filter = Filter::default();
         for (key, value) in self.filter.iter().flatten().filter(|(_, value)| !value.is_null()) {
             let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            let texts = values.iter().map(|value| value.as_str().map(Into::into)).collect::<Option<_>>();
+            let text = |value: &Value| value.as_str().map(Into::into).or(value.as_bool().map(|flag| flag.to_string()));
+            let texts = values.iter().map(text).collect::<Option<_>>();
             let malformed =
                 || Error::bad_request(format!("the filter '{key:.64}' must be a string or a list of strings"));
             filter.add(key, texts.ok_or_else(malformed)?)?;
@@ -110,7 +112,8 @@ impl Filter {
 
     /// Whether applying it looks at entries one by one.
     pub fn scans(&self) -> bool {
-        !self.0.iter().all(|clause| matches!(clause, Clause::Type(_) | Clause::Publisher(_) | Clause::Capability(_)))
+        use Clause::*;
+        !self.0.iter().all(|clause| matches!(clause, Type(_) | Publisher(_) | Capability(_) | Healthy(_) | Signed(_)))
     }
 
     /// The types that can pass, in the order of a manifest.
@@ -142,6 +145,10 @@ impl Filter {
                 .iter()
                 .try_fold(Millis::MAX, |earliest, text| Time::parse(key, text).map(|time| earliest.min(time.0)))
         };
+        let flag = || match &values[..] {
+            [value] if value == "true" || value == "false" => Ok(value == "true"),
+            _ => Err(Error::bad_request(format!("the filter '{key}' is true or false"))),
+        };
         let is_empty = values.is_empty();
         let clause = match key {
             "type" if !is_empty => Clause::Type(media_types(&values)?),
@@ -152,6 +159,8 @@ impl Filter {
             "identifier" => Clause::Identifier(values),
             "displayName" => Clause::DisplayName(values.iter().map(|name| name.to_lowercase()).collect()),
             "version" => Clause::Version(values),
+            "healthy" => Clause::Healthy(flag()?),
+            "signed" => Clause::Signed(flag()?),
             "createdAfter" => Clause::CreatedAfter(earliest()?),
             "updatedAfter" => Clause::UpdatedAfter(earliest()?),
             _ => return Err(Error::bad_request(format!("'{key:.64}' cannot be filtered on; the keys are {KEYS}"))),
@@ -187,6 +196,8 @@ impl Clause {
             Self::Version(wanted) => {
                 found.retain(|entry| wanted.iter().any(|each| entries::version(entry) == Some(each)))
             }
+            Self::Healthy(up) => found.healthy(*up),
+            Self::Signed(signed) => found.signed(*signed),
             Self::CreatedAfter(time) => found.retain(|entry| entry.artifact.stamps.created_on > *time),
             Self::UpdatedAfter(time) => found.retain(|entry| entry.artifact.stamps.modified_on > *time),
         }

@@ -1,7 +1,9 @@
 //! The fields by which entries are filtered, and the indexes that spare looking at each entry.
 
+use cardex_catalog::health::HealthState;
 use cardex_catalog::query::{Candidates, Discovery};
 use cardex_catalog::records::Millis;
+use cardex_catalog::trust::SignatureState;
 use cardex_catalog::{ArtifactEntry, Reader};
 use cardex_formats::ArtifactType::{AgentCard, AgentSkill, Endpoint, McpServer};
 use cardex_formats::{KeyKind, Part};
@@ -24,6 +26,8 @@ macro_rules! fields {
             Field::searched("name", Text, Index::Identity),
             Field::indexed("labels", Map, Index::Labels),
             Field::new("attributes", Map),
+            Field::new("healthy", Choice(&["true", "false"])),
+            Field::new("signed", Choice(&["true", "false"])),
             Field::new("createTime", Time),
             Field::new("updateTime", Time),
         ]
@@ -202,6 +206,11 @@ impl Record for Member<'_> {
             "publisher" => passes(&super::places::publisher_name(&Parent::of(&scope.group))),
             "state" => passes(skills::STATES[reader.stage(entry) as usize]),
             "targetState" => passes(skills::TARGET_STATES[reader.stage(entry) as usize]),
+            "healthy" => match reader.health_state(entry) {
+                HealthState::Unknown => false,
+                state => passes(&state.is_up().to_string()),
+            },
+            "signed" => passes(&(reader.signature_state(entry) == SignatureState::Verified).to_string()),
             // Google fills in `attributes` only for what runs in its cloud.
             _ => false,
         }

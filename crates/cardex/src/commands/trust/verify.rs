@@ -31,7 +31,7 @@ impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         let card = match &self.card {
             Operand::File(path) => Loaded::file(path)?,
-            Operand::Stored(entry) => Loaded::stored(&self.connection.client()?, entry)?,
+            Operand::Entry(entry) => Loaded::stored(&self.connection.client()?, entry)?,
         };
         let report = match &self.keys {
             Some(path) => SignatureReport::with_keys(&card.bytes, &path.display().to_string(), public_keys(path)?)?,
