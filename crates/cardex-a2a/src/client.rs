@@ -1,5 +1,6 @@
 //! Sends a request to an agent in the agent's own binding and version.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -35,6 +36,13 @@ pub struct Endpoint<'a> {
     pub tenant: &'a str,
 }
 
+impl<'a> Endpoint<'a> {
+    /// The URL that every request is sent to or below.
+    pub fn base(&self) -> Cow<'a, str> {
+        if self.protocol == Protocol::Grpc { (grpc_origin(self.url) + "/").into() } else { self.url.into() }
+    }
+}
+
 /// `headers` are sent as well, for credentials and tracing. A stream is returned once its headers have arrived.
 pub async fn call(
     transport: &impl Transport,
@@ -50,7 +58,7 @@ pub async fn call(
         return Err(Error { retry_after, ..error });
     }
     if !head.status.is_success() {
-        let body = Frames::new(body, Framing::Whole).next().await?.map(|frame| frame.bytes).unwrap_or_default();
+        let body = whole_body(body).await?;
         return Err(Error { retry_after, ..rest::read_error(protocol, head.status, &body) });
     }
     let framing = match head.headers.get(CONTENT_TYPE) {
@@ -84,6 +92,15 @@ pub fn notification(config: &PushConfig, protocol: Protocol, event: &Event) -> R
     request
         .body(to_text(&body).into())
         .map_err(|error| Error::invalid(format!("the push configuration is not usable: {error}")))
+}
+
+/// What an agent of either version posts to a webhook.
+pub fn read_notification(body: &[u8]) -> Result<Event> {
+    let mut tree = Json::Text(body).into_tree().map_err(Error::invalid)?;
+    if tree.get("kind").or(tree.get("id")).is_some() {
+        Up(Protocol::JsonRpc03).result(Operation::Stream, &mut tree);
+    }
+    Json::Tree(tree).read().map_err(Error::invalid)
 }
 
 fn write_request(endpoint: Endpoint, request: &Request, mut headers: HeaderMap) -> Result<http::Request<Bytes>> {

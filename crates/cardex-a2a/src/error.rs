@@ -93,6 +93,10 @@ impl ErrorKind {
         self.codes().reason
     }
 
+    pub fn json_rpc_code(self) -> i64 {
+        self.codes().json_rpc
+    }
+
     pub(crate) fn codes(self) -> Codes {
         match self {
             Self::Other(json_rpc) => Codes { kind: self, reason: "AGENT_ERROR", json_rpc, grpc: UNKNOWN, http: 500 },
@@ -100,7 +104,7 @@ impl ErrorKind {
         }
     }
 
-    pub(crate) fn status(self) -> StatusCode {
+    pub fn status(self) -> StatusCode {
         StatusCode::from_u16(self.codes().http).expect("the table holds statuses")
     }
 
@@ -131,6 +135,11 @@ impl Error {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::UnsupportedOperation, message)
+    }
+
+    /// For `Retry-After`.
+    pub fn seconds_to_wait(&self) -> Option<u64> {
+        self.retry_after.map(|wait| wait.as_secs_f64().ceil() as u64)
     }
 
     pub(crate) fn bad_reply(cause: impl std::fmt::Display) -> Self {

@@ -16,8 +16,8 @@ mod request;
 mod server;
 
 pub use axum::body::Body;
-pub use binding::frames::server_sent_events;
-pub use client::{Endpoint, Transport, call, notification};
+pub use binding::frames::{EventBlock, EventBlocks, server_sent_events, whole_body};
+pub use client::{Endpoint, Transport, call, notification, read_notification};
 pub use error::{Error, ErrorKind, Result};
 pub use model::*;
 pub use operation::Operation;

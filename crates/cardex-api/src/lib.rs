@@ -15,6 +15,7 @@ pub mod mcp;
 mod mcp_registry;
 pub mod native;
 mod operations;
+mod relay;
 mod settings;
 mod skill_archives;
 mod skills_index;
@@ -41,7 +42,7 @@ fn routes(settings: &Settings) -> http::Routes {
     mcp_registry::routes(&mut routes);
     skills_index::routes(&mut routes);
     mcp::routes(&mut routes, settings);
-    gateway::routes(&mut routes);
+    gateway::routes(&mut routes, settings);
     native::routes(&mut routes);
     ui::routes(&mut routes);
     routes

@@ -35,6 +35,7 @@ async fn ready(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn metrics(call: &Call<'_>) -> Result<Response> {
-    let text = call.app.metrics.encode(call.app).map_err(Error::internal)?;
+    let text = call.app.pipeline.metrics(call.reader()).map_err(Error::internal)?;
+    let text = text + &call.app.metrics.encode(call.app).map_err(Error::internal)?;
     Ok(reply::bytes("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
 }

@@ -65,7 +65,7 @@ impl RetentionSettings {
 }
 
 /// Repeats a step until it finds no rows, and returns how many there were.
-async fn in_steps<F: Future<Output = Result<u64>>>(step: impl Fn() -> F) -> Result<u64> {
+pub(crate) async fn in_steps<F: Future<Output = Result<u64>>>(step: impl Fn() -> F) -> Result<u64> {
     let mut total = 0;
     while let rows @ 1.. = step().await? {
         total += rows;

@@ -12,6 +12,8 @@ pub(crate) enum Framing {
     /// The body is one message.
     Whole,
     ServerSentEvents,
+    /// Likewise, but for a relay: an event need have no data, and its other fields are kept.
+    EventBlocks,
     Grpc,
 }
 
@@ -32,6 +34,46 @@ pub(crate) struct Frames {
     after_return: bool,
     data: Vec<u8>,
     is_error: bool,
+    fields: Vec<u8>,
+}
+
+/// One server-sent event with all that a client may need of it.
+#[derive(Default)]
+pub struct EventBlock {
+    /// Its lines other than data, such as its id. A comment has lost its text.
+    pub fields: Vec<u8>,
+    pub data: Bytes,
+}
+
+pub struct EventBlocks(Frames);
+
+impl EventBlock {
+    pub fn to_bytes(&self) -> Bytes {
+        let lines = self.data.strip_suffix(b"\n").unwrap_or(&self.data).split(|byte| *byte == b'\n');
+        let lines =
+            lines.filter(|_| !self.data.is_empty()).flat_map(|line| [b"data: ", line.trim_ascii_start(), b"\n"]);
+        Vec::from_iter([&self.fields[..]].into_iter().chain(lines).chain([&b"\n"[..]])).concat().into()
+    }
+}
+
+impl EventBlocks {
+    pub fn new(body: Body) -> Self {
+        Self(Frames::new(body, Framing::EventBlocks))
+    }
+
+    /// `None` at the end. It is not to be called again after an error.
+    pub async fn next(&mut self) -> Result<Option<EventBlock>> {
+        Ok(self
+            .0
+            .next()
+            .await?
+            .map(|frame| EventBlock { fields: std::mem::take(&mut self.0.fields), data: frame.bytes }))
+    }
+}
+
+/// A body of up to the size of a message.
+pub async fn whole_body(body: Body) -> Result<Bytes> {
+    Ok(Frames::new(body, Framing::Whole).next().await?.map(|frame| frame.bytes).unwrap_or_default())
 }
 
 /// The data of each event in a body, for other protocols that are framed this way.
@@ -43,8 +85,8 @@ pub fn server_sent_events(body: Body) -> impl futures_util::Stream<Item = Result
 
 impl Frames {
     pub fn new(body: Body, framing: Framing) -> Self {
-        let (buffer, data) = Default::default();
-        Self { body: Some(body), framing, buffer, scanned: 0, after_return: false, data, is_error: false }
+        let (buffer, data, fields) = Default::default();
+        Self { body: Some(body), framing, buffer, scanned: 0, after_return: false, data, is_error: false, fields }
     }
 
     /// `None` at the end. It is not to be called again after an error.
@@ -53,7 +95,7 @@ impl Frames {
             if let Some(frame) = self.cut() {
                 return Ok(Some(frame));
             }
-            if self.buffer.len() + self.data.len() > MESSAGE_LIMIT {
+            if self.buffer.len() + self.data.len() + self.fields.len() > MESSAGE_LIMIT {
                 return Err(Error::bad_reply(format_args!(
                     "a message is over the limit of {} MiB",
                     MESSAGE_LIMIT >> 20
@@ -85,7 +127,7 @@ impl Frames {
     fn cut(&mut self) -> Option<Frame> {
         match self.framing {
             Framing::Whole => None,
-            Framing::ServerSentEvents => self.cut_event(),
+            Framing::ServerSentEvents | Framing::EventBlocks => self.cut_event(),
             Framing::Grpc => {
                 let length = grpc::length(&self.buffer).filter(|length| *length <= self.buffer.len())?;
                 Some(Frame { bytes: self.buffer.split_to(length).freeze(), is_error: false })
@@ -99,11 +141,15 @@ impl Frames {
             if let Some(data) = line.strip_prefix(b"data:") {
                 self.data.extend_from_slice(data);
                 self.data.push(b'\n');
+            } else if self.framing == Framing::EventBlocks && !line.is_empty() {
+                let is_known = [&b"id:"[..], b"event:", b"retry:"].iter().any(|name| line.starts_with(name));
+                self.fields.extend_from_slice(if is_known { &line } else { b":" });
+                self.fields.push(b'\n');
             } else if let Some(name) = line.strip_prefix(b"event:") {
                 self.is_error = name.trim_ascii() == b"error";
             } else if line.is_empty() {
                 let (data, is_error) = (std::mem::take(&mut self.data), std::mem::take(&mut self.is_error));
-                if !data.trim_ascii().is_empty() {
+                if !data.trim_ascii().is_empty() || !self.fields.is_empty() {
                     return Some(Frame { bytes: data.into(), is_error });
                 }
             }

@@ -142,6 +142,16 @@ impl Task {
 }
 
 impl Event {
+    /// Those of its task and its context. A lone message may have neither.
+    pub fn ids(&self) -> (&str, &str) {
+        match self {
+            Self::Task(Task { id: task_id, context_id, .. })
+            | Self::Message(Message { task_id, context_id, .. })
+            | Self::StatusUpdate(StatusUpdate { task_id, context_id, .. })
+            | Self::ArtifactUpdate(ArtifactUpdate { task_id, context_id, .. }) => (task_id, context_id),
+        }
+    }
+
     /// The state that it puts its task in.
     pub fn state(&self) -> Option<TaskState> {
         match self {

@@ -60,8 +60,7 @@ impl Writer {
             Binding::JsonRpc if matches!(error.kind, crate::ErrorKind::Other(_)) => {}
             _ => *response.status_mut() = error.kind.status(),
         }
-        let seconds = error.retry_after.map(|wait| wait.as_secs_f64().ceil() as u64);
-        response.headers_mut().extend(seconds.map(|seconds| (RETRY_AFTER, seconds.into())));
+        response.headers_mut().extend(error.seconds_to_wait().map(|seconds| (RETRY_AFTER, seconds.into())));
         response
     }
 

@@ -13,6 +13,7 @@ pub(crate) use skills::Skills;
 
 use crate::Settings;
 use crate::http::{Access, Call, Response, Routes, a2a, reply};
+use crate::relay::{self, Relay};
 
 const BASE: &str = "/a2a";
 /// The registry among the agents whose tasks this server keeps.
@@ -46,6 +47,9 @@ async fn at_root(call: &Call<'_>) -> Result<Response> {
 impl cardex_a2a::Handler for Agent<'_> {
     async fn handle(&self, request: Request, protocol: Protocol) -> cardex_a2a::Result<Reply> {
         let Call { app, caller, .. } = self.0;
+        if protocol == Protocol::Grpc && !relay::tenant(self.0, &request).is_empty() {
+            return Box::pin(Relay { call: self.0, address: None }.handle(request, protocol)).await;
+        }
         if !request.tenant.is_empty() {
             return Err(Error::invalid("this agent has no tenants"));
         }

@@ -2,7 +2,7 @@
 
 use cardex_catalog::{Action, Resource, Result};
 use http::HeaderValue;
-use http::header::WWW_AUTHENTICATE;
+use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 
 use super::{Auth, Mechanism};
 use crate::http::{Access, Call, Response};
@@ -25,6 +25,15 @@ impl Auth {
             Access::Read | Access::Write => call.reader().require(Action::Read, Resource::Registry),
             Access::Admin => call.reader().require(Action::Administer, Resource::Registry),
         }
+    }
+
+    /// The bearer token by which an identity provider or a cluster signed the caller in. A key of ours is none.
+    pub fn exchangeable_token(&self, call: &Call) -> Option<HeaderValue> {
+        let (scheme, token) = call.header(AUTHORIZATION)?.split_once(' ')?;
+        let takes_tokens = self.mechanisms.iter().any(|it| matches!(it, Mechanism::Oidc | Mechanism::Kubernetes));
+        let is_theirs =
+            takes_tokens && scheme.eq_ignore_ascii_case("bearer") && self.key_in(call, Some(token.trim())).is_none();
+        is_theirs.then(|| token.trim().parse().ok()).flatten()
     }
 
     /// Says in a 401 how to sign in, unless the face has.

@@ -1,36 +1,74 @@
-//! An A2A address for each registered agent, which relays through the call pipeline.
+//! An A2A address for each registered agent and for each skill in a group, and an MCP address for each remote server.
 
-use cardex_a2a::{Protocol, Reply, Request};
+mod mcp;
+
+use cardex_a2a::Protocol;
 use cardex_catalog::{EntryName, Result};
-use cardex_runtime::calls::{CallContext, HOPS_HEADER};
+use cardex_runtime::calls::PUSH_PATH;
 
-use crate::http::{Call, Response, Routes, a2a};
+use crate::Settings;
+use crate::http::{Access, Call, Response, Routes, a2a, reply};
+use crate::relay::{self, Address, Relay};
 
 const LATEST: &str = "/gateway/agents/{groupId}/{artifactId}";
 const PINNED: &str = "/gateway/agents/{groupId}/{artifactId}/versions/{version}";
+const SKILL: &str = "/gateway/skills/{groupId}/{skill}";
 
-struct Relay<'a> {
-    call: &'a Call<'a>,
-    agent: EntryName,
+pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
+    for base in [LATEST, PINNED, SKILL] {
+        a2a::mount(routes, base, &a2a::BELOW_A_BASE, by_path);
+        let mut face = routes.face(base, reply::problem);
+        face.get("/.well-known/agent-card.json", Access::Visible, card);
+        face.get("/.well-known/agent.json", Access::Visible, card);
+    }
+    // Otherwise the registry's own agent has these paths, and hands on what names a tenant.
+    if !settings.agent.enabled {
+        a2a::mount(routes, "", &[Protocol::Grpc], by_tenant);
+    }
+    routes.face(PUSH_PATH, reply::problem).post("", Access::Visible, push);
+    mcp::routes(routes);
 }
 
-pub(crate) fn routes(routes: &mut Routes) {
-    for base in [LATEST, PINNED] {
-        a2a::mount(routes, base, &a2a::BELOW_A_BASE, relay);
+async fn by_path(call: &Call<'_>) -> Result<Response> {
+    let address = address(call)?;
+    let base = match &address {
+        Address::Agent(EntryName { version: None, .. }) => LATEST,
+        Address::Agent(_) => PINNED,
+        Address::Skill(..) => SKILL,
+    };
+    a2a::serve(call, base, &Relay { call, address: Some(address) }).await
+}
+
+async fn by_tenant(call: &Call<'_>) -> Result<Response> {
+    a2a::serve(call, "", &Relay { call, address: None }).await
+}
+
+async fn card(call: &Call<'_>) -> Result<Response> {
+    let mut card = relay::card(call, &address(call)?).await?;
+    if !call.app.settings.agent.strict_card {
+        cardex_a2a::card::merge_legacy(&mut card);
+    }
+    Ok(reply::cacheable(call, "private, max-age=60", card.to_string().into()))
+}
+
+/// The ticket is all that an agent needs to show.
+async fn push(call: &Call<'_>) -> Result<Response> {
+    let (query, body) = (call.query(), call.bytes().await?);
+    match call.app.pipeline.relay_push(query.text("ticket").unwrap_or_default(), &body).await {
+        Ok(()) => Ok(Response::default()),
+        // The reason is the caller's business, and is in the record of calls.
+        Err(error) => Ok(reply::with_status(error.kind.status(), Response::default())),
     }
 }
 
-async fn relay(call: &Call<'_>) -> Result<Response> {
+fn address(call: &Call) -> Result<Address> {
+    match call.has_param("skill") {
+        true => Address::skill(call.param("groupId")?, &call.text_param("skill")?),
+        false => entry(call).map(Address::Agent),
+    }
+}
+
+fn entry(call: &Call) -> Result<EntryName> {
     let (group, artifact) = call.artifact_path()?;
-    let version = call.has_param("version").then(|| call.param("version")).transpose()?;
-    let base = if version.is_some() { PINNED } else { LATEST };
-    a2a::serve(call, base, &Relay { call, agent: EntryName { group, artifact, version } }).await
-}
-
-impl cardex_a2a::Handler for Relay<'_> {
-    async fn handle(&self, request: Request, protocol: Protocol) -> cardex_a2a::Result<Reply> {
-        let hops = self.call.header(HOPS_HEADER).and_then(|hops| hops.parse().ok()).unwrap_or(0);
-        let context = CallContext { hops, protocol, ..CallContext::new(self.call.caller.clone()) };
-        Ok(self.call.app.pipeline.call(&context, &self.agent, request).await?)
-    }
+    Ok(EntryName { group, artifact, version: call.has_param("version").then(|| call.param("version")).transpose()? })
 }

@@ -28,6 +28,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 /// How many connections may be hearing at once that they are not served, and for how long each.
 const TURNED_AWAY_LIMIT: usize = 1024;
 const TURN_AWAY_LIMIT: Duration = Duration::from_secs(2);
+const LAST_WRITE_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Server {
     listener: TcpListener,
@@ -57,6 +58,7 @@ impl Server {
 
     /// Serves until `stop`, then takes no new work and waits for what is in progress.
     pub async fn serve(self, app: Arc<App>, stop: impl Future<Output = ()>) {
+        self.own_url(&app.settings.server).inspect(|url| app.pipeline.set_own_url(url));
         let (graceful, mut background) = (GracefulShutdown::new(), crate::background::start(&app));
         let ((), mut connections) = self.accept(Some(&app), &app.settings.overload, &graceful, stop).await;
         drop(self.listener);
@@ -70,6 +72,16 @@ impl Server {
             tracing::warn!("ending the requests and jobs that are still in progress");
         }
         connections.shutdown().await;
+        if !matches!(tokio::time::timeout(LAST_WRITE_LIMIT, app.pipeline.store_calls()).await, Ok(Ok(()))) {
+            tracing::warn!("the last calls were not recorded");
+        }
+    }
+
+    /// Where others reach this server, if that is known without a request.
+    fn own_url(&self, settings: &ServerSettings) -> Option<String> {
+        let local = self.address().ok().filter(|address| address.ip().is_loopback());
+        let public = settings.public_url.as_ref().map(ToString::to_string);
+        public.or_else(|| local.map(|address| format!("{}://{address}", settings.scheme())))
     }
 
     /// Returns with the connections that are still open.

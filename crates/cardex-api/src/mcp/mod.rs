@@ -1,5 +1,6 @@
 //! The registry as an MCP server: plain JSON replies without sessions, in both generations of the protocol.
 
+mod call_agent;
 mod fault;
 mod generation;
 mod metadata;

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use cardex_catalog::{Error, Result, Thing};
 use cardex_runtime::skills::{Operation, Outcome, Request, refusal_text};
 use futures_util::future::BoxFuture;
+use schemars::schema_for;
 use serde_json::{Map, Value, json};
 
-use super::{Named, starts_sign_in};
+use super::{Named, call_agent, starts_sign_in};
 use crate::http::{Call, reply};
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -18,6 +19,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of(Operation::Validate, "Validate a document"),
         Tool::of(Operation::Compare, "Compare two versions"),
         Tool::of(Operation::Render, "Render a prompt template"),
+        Tool::call_agent(),
     ]
 });
 
@@ -32,27 +34,41 @@ type Run = dyn for<'a> Fn(&'a Call<'a>, Map<String, Value>) -> BoxFuture<'a, Res
 
 impl Tool {
     fn of(operation: Operation, title: &str) -> Self {
-        let mut input = operation.input_schema();
-        let description = input.as_object_mut().and_then(|schema| schema.shift_remove("description"));
-        let definition = json!({
-            "name": operation.name(),
-            "title": title,
-            "description": description,
-            "inputSchema": input,
-            "outputSchema": operation.output_schema(),
-            "annotations": {
-                "title": title,
-                "readOnlyHint": operation.only_reads(),
-                "destructiveHint": operation == Operation::Delete,
-                "idempotentHint": true,
-                "openWorldHint": false,
-            },
+        let hints = json!({
+            "readOnlyHint": operation.only_reads(),
+            "destructiveHint": operation == Operation::Delete,
+            "idempotentHint": true,
+            "openWorldHint": false,
         });
+        let definition =
+            definition(operation.name(), title, [operation.input_schema(), operation.output_schema()], hints);
         Self {
             definition,
             run: Box::new(move |call, arguments| Box::pin(run(call, Request::new(operation, arguments)))),
         }
     }
+
+    /// What an agent does with a message is not known here, so the hints promise nothing.
+    fn call_agent() -> Self {
+        let hints =
+            json!({"readOnlyHint": false, "destructiveHint": true, "idempotentHint": false, "openWorldHint": true});
+        let schemas = [schema_for!(call_agent::Arguments), schema_for!(call_agent::Answer)].map(Value::from);
+        let definition = definition("call_agent", "Call an agent", schemas, hints);
+        Self { definition, run: Box::new(|call, arguments| Box::pin(call_agent::run(call, arguments))) }
+    }
+}
+
+fn definition(name: &str, title: &str, [mut input, output]: [Value; 2], mut hints: Value) -> Value {
+    let description = input.as_object_mut().and_then(|schema| schema.shift_remove("description"));
+    hints["title"] = title.into();
+    json!({
+        "name": name,
+        "title": title,
+        "description": description,
+        "inputSchema": input,
+        "outputSchema": output,
+        "annotations": hints,
+    })
 }
 
 async fn run(call: &Call<'_>, request: Request) -> Result<(String, Value)> {

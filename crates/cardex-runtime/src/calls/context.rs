@@ -46,6 +46,11 @@ impl CallError {
     pub(super) fn sent(error: Error) -> Self {
         Self { error, may_have_acted: true }
     }
+
+    /// The last of several attempts answers for them all.
+    pub(super) fn after(self, earlier_may_have_acted: bool) -> Self {
+        Self { may_have_acted: self.may_have_acted || earlier_may_have_acted, ..self }
+    }
 }
 
 impl From<CallError> for Error {

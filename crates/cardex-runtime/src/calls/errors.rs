@@ -1,7 +1,9 @@
 //! Our own errors in the terms of A2A.
 
+use std::time::Duration;
+
 use cardex_a2a::{Error, ErrorKind};
-use cardex_catalog::{EntryName, ErrorKind as Ours};
+use cardex_catalog::ErrorKind as Ours;
 
 use crate::outbound::Failure;
 
@@ -30,12 +32,29 @@ pub(super) fn of_failure(failure: Failure) -> Error {
     Error::new(kind, failure.to_string())
 }
 
-/// An agent's 401 is about our credentials. Passed on as it is, it would tell the caller to renew its own.
-pub(super) fn naming(agent: &EntryName, error: Error) -> Error {
+/// The result of `exchange`, unless it takes longer than this.
+pub(super) async fn in_time<T>(seconds: u64, exchange: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let late = |_| Error::new(ErrorKind::TimedOut, format!("no reply came in {seconds} seconds"));
+    tokio::time::timeout(Duration::from_secs(seconds), exchange).await.map_err(late)?
+}
+
+/// An error that came as a reply has details. It may be another gateway's, whose word is not taken for this.
+pub(super) fn was_unsent(error: &Error) -> bool {
+    error.kind == ErrorKind::Unreachable && error.details.is_empty()
+}
+
+/// Whether the target is at fault, and not the request.
+pub(super) fn is_failure(error: &Error) -> bool {
+    use ErrorKind::*;
+    matches!(error.kind, Unreachable | Disconnected | TimedOut | InvalidAgentResponse | Unavailable | Internal)
+}
+
+/// A target's 401 is about our credentials. Passed on as it is, it would tell the caller to renew its own.
+pub(super) fn naming(target: &str, error: Error) -> Error {
     match error.kind {
         ErrorKind::Unauthenticated => {
-            Error::new(ErrorKind::Forbidden, format!("{agent} wants credentials from the registry: {}", error.message))
+            Error::new(ErrorKind::Forbidden, format!("{target} wants credentials from the registry: {}", error.message))
         }
-        _ => Error { message: format!("{agent}: {}", error.message), ..error },
+        _ => Error { message: format!("{target}: {}", error.message), ..error },
     }
 }

@@ -11,13 +11,15 @@ pub struct GatewaySettings {
     /// The failures in a row after which a skill's address stops choosing an agent.
     pub failures_before_rest: u32,
     /// How long it then waits before it tries that agent again.
-    pub rest_seconds: u64,
+    pub rest_seconds: u32,
     /// Days for which the record of each call is kept; 0 is for ever.
     pub keep_days: u32,
+    /// The tenant of a gRPC call that names none, such as `agents/support/translator`. By default it is for the registry itself.
+    pub default_tenant: Option<String>,
 }
 
 impl Default for GatewaySettings {
     fn default() -> Self {
-        Self { reply_seconds: 300, failures_before_rest: 3, rest_seconds: 10, keep_days: 30 }
+        Self { reply_seconds: 300, failures_before_rest: 3, rest_seconds: 10, keep_days: 30, default_tenant: None }
     }
 }

@@ -1,7 +1,7 @@
 //! The one way out: an HTTP client and a TCP connector that go only where the operator allows.
 //!
 //! [`Outbound::fetch`] reads a whole reply within a size, [`Outbound::send`] leaves the body to be streamed,
-//! [`Outbound::client_for`] serves libraries that want a `reqwest::Client`, and [`Outbound::connect`] serves gRPC.
+//! [`Outbound::client_for`] serves libraries that want a `reqwest::Client`, and [`Outbound::connect`] serves calls to agents.
 
 mod failure;
 mod guard;
@@ -37,6 +37,7 @@ struct Shared {
     tls: rustls::ClientConfig,
     connect_limit: Duration,
     time_limit: Duration,
+    idle_limit: Duration,
 }
 
 /// A whole reply, of any status.
@@ -54,6 +55,7 @@ impl Outbound {
         let guard = Guard::new(&settings.allowed_ranges, allow_private);
         let tls = tls::config(settings).map_err(unusable)?;
         let connect_limit = Duration::from_secs(settings.connect_seconds);
+        let idle_limit = Duration::from_secs(settings.idle_seconds);
         let builder = || {
             let mut tls = tls.clone();
             tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
@@ -63,7 +65,7 @@ impl Outbound {
                 .redirect(redirect::within_origin())
                 .referer(false)
                 .connect_timeout(connect_limit)
-                .read_timeout(Duration::from_secs(settings.idle_seconds))
+                .read_timeout(idle_limit)
                 .no_proxy()
         };
         let failed = |error: reqwest::Error| unusable(error.without_url().to_string());
@@ -79,7 +81,7 @@ impl Outbound {
         let proxy = settings.proxy.as_ref().map(through).transpose()?;
         let direct = builder().dns_resolver(guard.clone()).build().map_err(failed)?;
         let time_limit = Duration::from_secs(settings.timeout_seconds);
-        Ok(Self(Arc::new(Shared { guard, direct, proxy, tls, connect_limit, time_limit })))
+        Ok(Self(Arc::new(Shared { guard, direct, proxy, tls, connect_limit, time_limit, idle_limit })))
     }
 
     /// Refuses what can be told from the URL alone. A name is checked when it is resolved, at each connection.
@@ -140,6 +142,11 @@ impl Outbound {
     /// The trusted CAs and the client certificate, for TLS over [`Self::connect`]. It names no ALPN protocol.
     pub fn tls(&self) -> &rustls::ClientConfig {
         &self.0.tls
+    }
+
+    /// How long a stream over [`Self::connect`] may be silent.
+    pub fn idle_limit(&self) -> Duration {
+        self.0.idle_limit
     }
 
     async fn execute(&self, mut request: Request) -> Result<Response, Failure> {

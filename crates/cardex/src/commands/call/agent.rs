@@ -1,6 +1,6 @@
 //! The agent that is called: a registered one behind the registry's pipeline, or one whose card is at a URL.
 
-use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use cardex_a2a::{Endpoint, ErrorKind, Outcome, Params, Protocol};
@@ -14,10 +14,12 @@ use reqwest::{Method, Url};
 use crate::client::{Client, segment};
 
 const CARD_BYTES: usize = 4 << 20;
+/// The registry has a shorter limit of its own.
+const REPLY_LIMIT: Duration = Duration::from_secs(3600);
 
-#[derive(Clone)]
 pub enum Address {
-    Entry(EntryName),
+    /// The path of an agent or a skill in the registry.
+    Relayed(String),
     Url(Url),
 }
 
@@ -33,21 +35,24 @@ enum Way {
     Direct(Description),
 }
 
-impl FromStr for Address {
-    type Err = anyhow::Error;
+impl Address {
+    pub fn of_agent(text: &str) -> Result<Self> {
+        Ok(if text.contains("://") { Self::Url(text.parse()?) } else { Self::Relayed(relay_path(&text.parse()?)) })
+    }
 
-    fn from_str(text: &str) -> Result<Self> {
-        Ok(if text.contains("://") { Self::Url(text.parse()?) } else { Self::Entry(text.parse()?) })
+    pub fn of_skill(text: &str) -> Result<Self> {
+        let (group, skill) = text.split_once('/').context("a skill is named GROUP/SKILL")?;
+        Ok(Self::Relayed(format!("/gateway/skills/{}/{}", segment(&group.replace("%2F", "/")), segment(skill))))
     }
 }
 
 impl Agent {
     pub async fn at(address: &Address, registry: &Client, mut headers: HeaderMap) -> Result<Self> {
         let outbound = Outbound::new(&OutboundSettings::default(), true)?;
-        let path = if let Address::Entry(entry) = address { relay_path(entry) } else { String::new() };
-        let to_registry = registry.request(Method::POST, &path).build()?;
+        let path = if let Address::Relayed(path) = address { path } else { "" };
+        let to_registry = registry.request(Method::POST, path).build()?;
         let way = match address {
-            Address::Entry(_) => Way::Relayed(to_registry.url().clone()),
+            Address::Relayed(_) => Way::Relayed(to_registry.url().clone()),
             Address::Url(url) => Way::Direct(card(&outbound, url, &headers).await?),
         };
         // The registry's token goes to the registry alone.
@@ -59,7 +64,8 @@ impl Agent {
 
     pub async fn send(&self, params: Params) -> Result<Outcome> {
         let target = self.way.target()?;
-        let error = match self.egress.ask(target, params.into(), self.headers.clone()).await {
+        let asked = tokio::time::timeout(REPLY_LIMIT, self.egress.ask(target, params.into(), self.headers.clone()));
+        let error = match asked.await.context("the agent's reply did not begin within an hour")? {
             Ok(reply) => return Ok(reply.outcome),
             Err(error) => error,
         };

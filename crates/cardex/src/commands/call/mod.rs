@@ -11,6 +11,7 @@ use std::time::Duration;
 use agent::{Address, Agent};
 use anyhow::{Context, Result, bail};
 use cardex_a2a::{Event, Message, Outcome, Params, Part, Role, TaskState};
+use clap::error::ErrorKind::ValueValidation;
 use futures_util::TryStreamExt;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
@@ -24,12 +25,16 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Sends a message to an agent, and prints its answer as it comes.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  cardex call support/translator 'Good morning'\n  \
+                        cardex call --skill support/translate 'Good morning'\n  \
                         cardex call http://127.0.0.1:8080 validate --file order.avsc\n\n\
                         At a terminal, an agent's question is answered on the spot; in a script, with --task.")]
 pub struct Call {
     /// GROUP/ID[@VERSION], which is called through the registry, or the URL of an agent or of its card
     #[arg(value_name = "ENTRY|URL")]
-    agent: Address,
+    agent: String,
+    /// Reads ENTRY as GROUP/SKILL, and lets the registry choose among the group's agents that have the skill
+    #[arg(long)]
+    skill: bool,
     #[arg(required_unless_present_any = ["data", "file"])]
     text: Vec<String>,
     /// Adds a data part
@@ -55,7 +60,9 @@ impl Call {
     pub fn run(self) -> Result<ExitCode> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (mut message, registry) = (self.message()?, self.connection.client()?);
-        let agent = runtime.block_on(Agent::at(&self.agent, &registry, self.header.into_iter().collect()))?;
+        let address = if self.skill { Address::of_skill(&self.agent) } else { Address::of_agent(&self.agent) };
+        let address = address.unwrap_or_else(|cause| clap::Error::raw(ValueValidation, format!("{cause}\n")).exit());
+        let agent = runtime.block_on(Agent::at(&address, &registry, self.header.into_iter().collect()))?;
         let mut transcript = Transcript::new(self.connection.json);
         loop {
             runtime.block_on(exchange(&agent, message, &mut transcript))?;

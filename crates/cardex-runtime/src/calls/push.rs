@@ -1,0 +1,167 @@
+//! Brings an agent's push notifications through the gateway, so that they are guarded, inspected and sealed as replies are.
+//!
+//! The agent is given an address of ours with a ticket, which is the caller's webhook encrypted. Nothing is stored.
+
+use std::sync::Arc;
+
+use aws_lc_rs::aead::{Aad, NONCE_LEN, Nonce};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use cardex_a2a::{
+    Error, ErrorKind, Event, Outcome, Params, Protocol, PushConfig, Result, Task, Transport, notification,
+};
+use cardex_catalog::Caller;
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::errors::in_time;
+use super::link::Link;
+use super::seal::{Keys, Route};
+use super::{CallContext, Pipeline, in_protocol};
+
+/// Where agents post, with the ticket as the parameter `ticket`.
+pub const PUSH_PATH: &str = "/gateway/push";
+/// As policies and the audit name a notification.
+const OPERATION: &str = "PushNotification";
+/// A ticket has to fit in a URL.
+const CONFIG_BYTES: usize = 4 << 10;
+const DELIVERY_SECONDS: u64 = 10;
+
+#[derive(Serialize, Deserialize)]
+struct Ticket {
+    webhook: PushConfig,
+    protocol: Protocol,
+    caller: Caller,
+    agent: String,
+    route: Route,
+    skill: Option<CompactString>,
+    hops: u32,
+}
+
+impl Pipeline {
+    /// Until this is set, no webhook is taken. It must not come from a request, whose sender could name any host.
+    pub fn set_own_url(&self, url: &str) {
+        self.own_url.get_or_init(|| format!("{}{PUSH_PATH}?ticket=", url.trim_end_matches('/')));
+    }
+
+    pub fn relays_pushes(&self) -> bool {
+        self.own_url.get().is_some()
+    }
+
+    /// Passes an agent's notification on to the caller's webhook. After an error the agent may try again.
+    pub async fn relay_push(self: &Arc<Self>, ticket: &str, body: &[u8]) -> Result<()> {
+        let ticket = self.known_keys().and_then(|keys| keys.read_ticket(ticket));
+        let Ticket { webhook, protocol, caller, agent, route, skill, hops } =
+            ticket.ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such webhook"))?;
+        let context = CallContext { skill, protocol, hops, ..CallContext::new(caller) };
+        let event = cardex_a2a::read_notification(body)?;
+        let mut link = Link::open(self, route, &context, &agent.parse().map_err(in_protocol)?, OPERATION).await?;
+        link.note_ids(&event);
+        let mut outcome = match event {
+            // A webhook of 0.3 expects the whole task.
+            Event::StatusUpdate(_) | Event::ArtifactUpdate(_) if protocol.is_legacy() => {
+                let (get, headers) = (Params::GetTask(event.ids().0.to_owned().into()), link.depart(&context).await?);
+                match link.send(&context, get.into(), headers).await {
+                    Ok(reply) => reply.outcome,
+                    Err(error) => return Err(link.passage.failed(error).await),
+                }
+            }
+            event => Outcome::Sent(event),
+        };
+        link.passage.inspect_reply(&mut outcome).await?;
+        link.seal.iter().for_each(|seal| seal.close(&mut outcome));
+        let event = match outcome {
+            Outcome::Sent(event) => event,
+            Outcome::Task(task) => Event::Task(task),
+            _ => return Ok(()),
+        };
+        let delivered = in_time(DELIVERY_SECONDS, self.egress.send(notification(&webhook, protocol, &event)?)).await;
+        if !delivered.is_ok_and(|response| response.status().is_success()) {
+            return Err(link.passage.trail.refuse(Error::new(ErrorKind::Unavailable, "the webhook did not take it")));
+        }
+        link.passage.trail.answered();
+        Ok(())
+    }
+}
+
+impl Link {
+    /// Puts our address in the place of the caller's webhook.
+    pub(super) async fn divert(&self, context: &CallContext, config: &mut PushConfig) -> Result<()> {
+        // What is hosted posts through the guard by itself.
+        if self.hosted.is_some() && self.seal.is_none() && !self.passage.admission.inspects_replies() {
+            return Ok(());
+        }
+        let pipeline = &self.passage.trail.pipeline;
+        let unknown =
+            || Error::new(ErrorKind::PushNotSupported, "push notifications take the setting server.public_url");
+        let own_url = pipeline.own_url.get().ok_or_else(unknown)?;
+        let url: Url =
+            config.url.parse().map_err(|error| Error::invalid(format!("the push URL is not valid: {error}")))?;
+        let guarded = pipeline.egress.outbound.check(&url);
+        guarded.map_err(|refusal| Error::invalid(format!("the push URL is refused: {refusal}")))?;
+        notification(config, context.protocol, &Event::Task(Task::default()))?;
+        let PushConfig { id, task_id, url, token, authentication, .. } = std::mem::take(config);
+        let webhook = PushConfig { url, token, authentication, ..PushConfig::default() };
+        if to_bytes(&webhook).len() > CONFIG_BYTES {
+            return Err(Error::invalid(format!("a push configuration takes up to {} KiB", CONFIG_BYTES >> 10)));
+        }
+        let CallContext { caller, skill, protocol, hops, .. } = context.clone();
+        let agent = self.passage.entry.scope.name().to_string();
+        let ticket = Ticket { webhook, protocol, caller, agent, route: self.route, skill, hops };
+        let url = format!("{own_url}{}", pipeline.keys().await?.write_ticket(&ticket));
+        *config = PushConfig { id, task_id, url, ..PushConfig::default() };
+        Ok(())
+    }
+
+    /// Shows the caller its own webhooks again.
+    pub(super) fn restore_webhooks(&self, outcome: &mut Outcome) {
+        let configs = match outcome {
+            Outcome::Push(config) => std::slice::from_mut(config),
+            Outcome::Pushes(page) => &mut page.configs[..],
+            _ => return,
+        };
+        let Some(keys) = self.passage.trail.pipeline.known_keys() else { return };
+        for config in configs {
+            let ticket = config.url.rsplit_once("?ticket=").and_then(|(_, ticket)| keys.read_ticket(ticket));
+            if let Some(Ticket { webhook, .. }) = ticket {
+                (config.url, config.token, config.authentication) =
+                    (webhook.url, webhook.token, webhook.authentication);
+            }
+        }
+    }
+}
+
+/// The webhook that a request sets. One under a name of 0.3 is dropped, since an agent of 0.3 would use it.
+pub(super) fn webhook_in(params: &mut Params) -> Option<&mut PushConfig> {
+    match params {
+        Params::CreatePush(config) => Some(config),
+        Params::Send(send) | Params::Stream(send) => {
+            let is_webhook = |name: &str| name.to_lowercase().replace('_', "").contains("pushnotification");
+            send.configuration.unknown.retain(|name, _| !is_webhook(name));
+            send.configuration.task_push_notification_config.as_deref_mut()
+        }
+        _ => None,
+    }
+}
+
+impl Keys {
+    fn write_ticket(&self, ticket: &Ticket) -> String {
+        let (nonce, mut bytes) = (rand::random::<[u8; NONCE_LEN]>(), to_bytes(ticket));
+        let sealed =
+            self.tickets.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes);
+        sealed.expect("a ticket is short");
+        BASE64_URL_SAFE_NO_PAD.encode([&nonce[..], &bytes].concat())
+    }
+
+    fn read_ticket(&self, text: &str) -> Option<Ticket> {
+        let mut bytes = BASE64_URL_SAFE_NO_PAD.decode(text).ok()?;
+        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+        let plain = self.tickets.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), sealed).ok()?;
+        serde_json::from_slice(plain).ok()
+    }
+}
+
+fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("it is JSON")
+}
