@@ -15,6 +15,7 @@ mod contents;
 mod current;
 mod error;
 pub mod escaping;
+pub mod governance;
 pub mod health;
 mod ids;
 mod index;

@@ -17,6 +17,7 @@ mod format;
 mod graphql;
 mod idl;
 mod index_keys;
+pub mod inspection;
 mod json_schema;
 mod manifest;
 pub mod mcp_server;

@@ -29,6 +29,7 @@ pub(crate) const ACTIVITY: &[Schema] = &[
     Schema { name: "receipts", steps: &[include_str!("../migrations/receipts/0001.sql")] },
     Schema { name: "webhooks", steps: &[include_str!("../migrations/webhooks/0001.sql")] },
     Schema { name: "sources", steps: &[include_str!("../migrations/sources/0001.sql")] },
+    Schema { name: "quotas", steps: &[include_str!("../migrations/quotas/0001.sql")] },
     Schema { name: "vectors", steps: &[include_str!("../migrations/vectors/0001.sql")] },
 ];
 

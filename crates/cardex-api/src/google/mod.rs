@@ -21,6 +21,14 @@ use crate::http::Routes;
 
 const PLACE: &str = "/projects/{project}/locations/{location}";
 
+/// By which a binding names an agent or an MCP server.
+pub(crate) fn urn(scope: &cardex_catalog::Scope) -> String {
+    match scope.artifact_type {
+        cardex_formats::ArtifactType::McpServer => names::Collection::McpServers.urn(scope),
+        _ => names::Collection::Agents.urn(scope),
+    }
+}
+
 pub(crate) fn routes(routes: &mut Routes) {
     let at = |path: &str| format!("{PLACE}/{path}");
     for base in ["/v1", "/v1alpha"] {

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod calls;
 pub mod changes;
 pub mod entries;
+pub mod governance;
 mod inspect;
 pub mod lifecycle;
 mod openapi;
@@ -42,6 +43,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     calls::routes(&mut api);
     changes::routes(&mut api);
     entries::routes(&mut api);
+    governance::routes(&mut api);
     inspect::routes(&mut api);
     lifecycle::routes(&mut api);
     search::routes(&mut api);

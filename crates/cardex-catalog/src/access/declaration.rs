@@ -1,4 +1,4 @@
-//! Rules and grants as a file states them, and making the catalog agree with it.
+//! Rules, grants and the controls on calls as a file states them, and making the catalog agree with it.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Grants;
 use crate::change::Change;
 use crate::commands::RuleScope;
+use crate::governance::{Credential, Inspection, Policy, Quota, Ruling, Terms};
 use crate::records::{Group, Metadata};
 use crate::rules::{RuleType, Rules};
 use crate::*;
@@ -22,6 +23,11 @@ pub struct Declaration {
     #[schemars(with = "Option<BTreeMap<String, String>>")]
     pub rules: Option<Rules>,
     pub groups: BTreeMap<String, DeclaredGroup>,
+    /// By id. Here and in the next three, `null` removes one.
+    pub policies: BTreeMap<String, Option<Policy>>,
+    pub quotas: BTreeMap<String, Option<Quota>>,
+    pub inspections: BTreeMap<String, Option<Inspection>>,
+    pub credentials: BTreeMap<String, Option<Credential>>,
 }
 
 /// A group that is missing is created, or else whoever came first would own it.
@@ -37,7 +43,7 @@ pub struct DeclaredGroup {
 pub struct Difference {
     /// None for the registry as a whole.
     pub group: Option<String>,
-    /// `group`, or such as `rule:VALIDITY`, `user:release-bot` or `team:ops`.
+    /// `group`, or such as `rule:VALIDITY`, `user:release-bot`, `team:ops` or `policy:no-deletes`.
     pub item: String,
     pub old: Option<String>,
     pub new: Option<String>,
@@ -48,14 +54,16 @@ pub struct Difference {
 enum Step {
     GlobalRules(Rules),
     Group(GroupId, DeclaredGroup),
+    Control(Ruling),
 }
 
 impl Declaration {
     pub fn of_grants(group: GroupId, grants: Grants) -> Self {
-        Self { rules: None, groups: [(group.to_string(), DeclaredGroup { rules: None, grants: Some(grants) })].into() }
+        let groups = [(group.to_string(), DeclaredGroup { rules: None, grants: Some(grants) })].into();
+        Self { groups, ..Self::default() }
     }
 
-    fn steps(self) -> Result<Vec<Step>> {
+    fn steps(self, reader: Reader) -> Result<Vec<Step>> {
         if self.groups.len() > GROUP_LIMIT {
             return Err(Error::new(ErrorKind::TooLarge, format!("a declaration takes at most {GROUP_LIMIT} groups")));
         }
@@ -63,8 +71,20 @@ impl Declaration {
             group.grants.as_ref().map(Grants::check).transpose()?;
             Ok(Step::Group(id.parse()?, group))
         });
-        self.rules.map(Step::GlobalRules).map(Ok).into_iter().chain(groups).collect()
+        // A credential comes into force after what guards its use.
+        let controls = (rulings(reader, self.policies).chain(rulings(reader, self.quotas)))
+            .chain(rulings(reader, self.inspections))
+            .chain(rulings(reader, self.credentials));
+        self.rules.map(Step::GlobalRules).map(Ok).into_iter().chain(groups).chain(controls).collect()
     }
+}
+
+/// Only an admin's conditions are compiled.
+fn rulings<T: Terms>(reader: Reader, declared: BTreeMap<String, Option<T>>) -> impl Iterator<Item = Result<Step>> {
+    declared.into_iter().map(move |(id, terms)| {
+        reader.require(Action::Administer, Resource::Registry)?;
+        Ruling::new(id, terms).map(Step::Control)
+    })
 }
 
 impl Catalog {
@@ -73,7 +93,7 @@ impl Catalog {
         let (view, planner) = (self.fresh_view().await?, caller.clone());
         let plan = move || -> Result<Vec<_>> {
             let try_out = |step: Step| Ok((step.clone().take(&mut Change::new(&view, &planner))?, step));
-            declaration.steps()?.into_iter().map(try_out).collect()
+            declaration.steps(view.reader(&planner))?.into_iter().map(try_out).collect()
         };
         let mut differences = Vec::new();
         for (planned, step) in tokio::task::spawn_blocking(plan).await?? {
@@ -89,6 +109,7 @@ impl Catalog {
 impl Step {
     fn take(self, change: &mut Change) -> Result<Vec<Difference>> {
         let differences = match self {
+            Self::Control(ruling) => return ruling.take(change).map(Vec::from_iter),
             Self::Group(id, declared) => change.declare_group(&id, declared)?,
             Self::GlobalRules(new) => {
                 let differences = compare_rules(None, change.view.global_rules(), &new);
@@ -143,7 +164,7 @@ impl Change<'_> {
 
 impl Difference {
     /// `None` if the two are the same.
-    pub(super) fn of(group: Option<&GroupId>, item: String, old: Option<&str>, new: Option<&str>) -> Option<Self> {
+    pub(crate) fn of(group: Option<&GroupId>, item: String, old: Option<&str>, new: Option<&str>) -> Option<Self> {
         (old != new).then(|| Self {
             group: group.map(ToString::to_string),
             item,

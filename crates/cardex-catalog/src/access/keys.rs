@@ -35,6 +35,10 @@ pub struct NewKey {
 }
 
 impl ApiKey {
+    pub fn holder(&self) -> Caller {
+        Caller { name: self.name.clone(), proof: Proof::Key(self.id.clone()) }
+    }
+
     pub fn is_valid(&self) -> bool {
         self.revoked_on.is_none() && self.expires_on.is_none_or(|end| now() < end)
     }
@@ -45,7 +49,7 @@ impl View {
     pub fn key_holder(&self, secret: &str) -> Option<Caller> {
         let (id, _) = secret.strip_prefix(KEY_PREFIX)?.split_once('_')?;
         let key = self.row::<ApiKey>(id).filter(|key| key.hash == hash(secret) && key.is_valid())?;
-        Some(Caller { name: key.name.clone(), proof: Proof::Key(key.id.clone()) })
+        Some(key.holder())
     }
 }
 

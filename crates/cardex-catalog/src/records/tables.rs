@@ -9,6 +9,7 @@ use crate::Binding;
 use crate::access::{ApiKey, RoleMapping, SealKey, TeamGrants, UserGrants};
 use crate::archive::Download;
 use crate::changes::Webhook;
+use crate::governance::{Control, SigningKeys};
 use crate::rules::Rules;
 use crate::settings::Overrides;
 use crate::sources::{ItemPointer, Source, SourceItem};
@@ -99,11 +100,13 @@ tables! {
     overrides: Overrides,
     downloads: Download,
     seal_key: SealKey,
+    controls: Control,
+    signing_keys: SigningKeys,
 }
 
 /// Every table goes into an export, but for those that hold credentials or that Apicurio's own entries cover.
 pub(crate) fn is_exported(table: &str) -> bool {
-    !["keys", "seal_key", "downloads", "counters", "global_rules"].contains(&table)
+    !["keys", "seal_key", "signing_keys", "downloads", "counters", "global_rules"].contains(&table)
 }
 
 /// The last number or id of each kind that was given out.

@@ -3,7 +3,7 @@
 mod archive;
 mod compare;
 mod front_matter;
-mod scan;
+pub(crate) mod scan;
 
 use serde_json::Value;
 

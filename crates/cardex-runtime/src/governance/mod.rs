@@ -1,19 +1,55 @@
 //! What admins have laid down for calls: policies, quotas, inspection and credentials. It is the same for A2A and MCP.
 //!
 //! A call is [admitted](Governance::admit), and its [`Admission`] then serves the later stages in their order.
+//! Conditions are compiled once for each change of the records, and evaluated once for each set of facts.
 
-use std::sync::Arc;
+mod admission;
+mod credentials;
+mod explain;
+mod inspection;
+mod plan;
+mod policies;
+mod quotas;
+mod refusal;
+mod rulebook;
 
-use cardex_a2a::Event;
-use cardex_catalog::{Caller, Catalog, VersionEntry, View};
-use http::HeaderMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use admission::Admission;
+use arc_swap::ArcSwap;
+use cardex_catalog::{Caller, Catalog, Scope, VersionEntry, View};
+pub use credentials::{public_keys, rotate_signing_key};
+pub use explain::{Explanation, explain};
+pub use inspection::Content;
+use plan::Plan;
+pub use policies::{Outcome, PolicyOutcome};
+pub use refusal::{Refusal, Report, Stage};
+use rulebook::Rulebook;
 
 use crate::Stop;
 use crate::outbound::Outbound;
 
 /// Cheap to clone; clones share their counts and tokens.
 #[derive(Clone)]
-pub struct Governance(());
+pub struct Governance(Arc<Shared>);
+
+struct Shared {
+    catalog: Arc<Catalog>,
+    outbound: Outbound,
+    names: Names,
+    rulebook: ArcSwap<Rulebook>,
+    compiling: Mutex<()>,
+    ledger: Arc<quotas::Ledger>,
+    tokens: credentials::Tokens,
+}
+
+/// What the faces call things.
+pub struct Names {
+    /// This registry, in the tokens that it signs.
+    pub issuer: String,
+    /// An entry, in a binding.
+    pub urn: fn(&Scope) -> String,
+}
 
 /// What is known of a call before it is made.
 #[derive(Clone, Copy)]
@@ -29,132 +65,57 @@ pub struct Facts<'a> {
     pub tool: &'a str,
 }
 
-/// Why a call goes no further. It converts into an A2A error or the catalog's, with any time to wait.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub stage: Stage,
-    /// The policy, quota, inspection rule or credential.
-    pub rule: Arc<str>,
-    /// It names the rule, and is safe to show to the caller.
-    pub error: cardex_catalog::Error,
-    /// What had been noted until then.
-    pub report: Box<Report>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Policy,
-    Quota,
-    Inspection,
-    Credential,
-}
-
-/// For the audit. It holds no payload.
-#[derive(Clone, Debug, Default)]
-pub struct Report {
-    /// The policy that decided, if one did.
-    pub policy: Option<Arc<str>>,
-    /// Dry-run verdicts and findings, such as `dry-run:no-deletes=deny` and `request:pii=redact:iban`.
-    pub notes: Vec<Arc<str>>,
-}
-
-/// A call that may go on. It holds its place in each concurrency quota until it is dropped.
-pub struct Admission {
-    report: Report,
-}
-
-/// What can be inspected and redacted in place.
-pub trait Content: Send {}
-
-impl Content for cardex_a2a::Params {}
-/// A stream is left to [`Admission::inspect_event`].
-impl Content for cardex_a2a::Outcome {}
-impl Content for cardex_a2a::Error {}
-/// The `params` or `result` of an MCP message.
-impl Content for serde_json::Value {}
-
 impl Governance {
-    pub fn new(_catalog: Arc<Catalog>, _outbound: Outbound) -> Self {
-        Self(())
+    pub fn new(catalog: Arc<Catalog>, outbound: Outbound) -> Self {
+        let names = Names { issuer: "cardex".into(), urn: |_| String::new() };
+        Self(Arc::new(Shared {
+            rulebook: ArcSwap::from_pointee(Rulebook::compile(&catalog.view(), None)),
+            compiling: Mutex::default(),
+            ledger: Arc::new(quotas::Ledger::new(catalog.store().clone())),
+            tokens: credentials::Tokens::default(),
+            catalog,
+            outbound,
+            names,
+        }))
     }
 
     /// Whether the policies allow the call. It spends no quota.
-    pub fn allows(&self, _view: &View, _facts: Facts) -> bool {
-        true
+    pub fn allows(&self, view: &View, facts: Facts) -> bool {
+        self.plan(view, facts).is_none_or(|plan| plan.verdict.is_ok())
     }
 
     /// Asks the policies, then the quotas. Access is the caller's to check first.
-    pub async fn admit(&self, _view: &View, _facts: Facts<'_>) -> Result<Admission, Refusal> {
-        Ok(Admission { report: Report::default() })
+    pub async fn admit(&self, view: &View, facts: Facts<'_>) -> Result<Admission, Refusal> {
+        let Some(plan) = self.plan(view, facts) else { return Ok(Admission::default()) };
+        let report = plan.verdict.clone()?;
+        match self.0.ledger.spend(&plan.charges).await {
+            Ok(places) => Ok(Admission::new(plan, report, places)),
+            Err(refusal) => Err(refusal.after(&report)),
+        }
     }
 
     /// Keeps the counts that replicas share, until the server stops.
     pub async fn tend(self, stop: Stop) {
-        stop.requested().await;
+        stop.unless_requested(self.0.ledger.tend()).await;
+    }
+
+    /// `None` while there are no controls at all.
+    fn plan(&self, view: &View, facts: Facts) -> Option<Arc<Plan>> {
+        let mut rulebook = self.0.rulebook.load();
+        if !rulebook.edition.is_of(view) {
+            let _alone = lock(&self.0.compiling);
+            // The given view may be an old one, which must not bring old controls back.
+            let (newest, known) = (self.0.catalog.view(), self.0.rulebook.load());
+            if !known.edition.is_of(&newest) {
+                self.0.rulebook.store(Arc::new(Rulebook::compile(&newest, Some(&known))));
+            }
+            rulebook = self.0.rulebook.load();
+        }
+        (!rulebook.is_empty()).then(|| Plan::of(&self.0, &rulebook, view, facts))
     }
 }
 
-impl Admission {
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-
-    /// If not, the request need not be parsed for [`Self::inspect_request`].
-    pub fn inspects_requests(&self) -> bool {
-        false
-    }
-
-    pub fn inspects_replies(&self) -> bool {
-        false
-    }
-
-    pub async fn inspect_request(&mut self, _request: &mut impl Content) -> Result<(), Refusal> {
-        Ok(())
-    }
-
-    /// Adds the credentials for `url`, and the token that says who called. The request must follow no redirect.
-    /// `bearer` is the caller's own bearer token, which is only ever exchanged.
-    pub async fn attach(&mut self, _url: &str, _bearer: Option<&str>, _headers: &mut HeaderMap) -> Result<(), Refusal> {
-        Ok(())
-    }
-
-    /// To be called when the target answers 401, so that a later call gets new tokens.
-    pub fn credentials_refused(&self) {}
-
-    /// For a whole reply or error, and for each message of an MCP stream.
-    pub async fn inspect_reply(&mut self, _reply: &mut impl Content) -> Result<(), Refusal> {
-        Ok(())
-    }
-
-    /// The events to pass on now. Text that may be the start of a match is held back.
-    pub async fn inspect_event(&mut self, event: Event) -> Result<Vec<Event>, Refusal> {
-        Ok(vec![event])
-    }
-
-    /// What is still held back when a stream ends.
-    pub async fn flush(&mut self) -> Result<Vec<Event>, Refusal> {
-        Ok(Vec::new())
-    }
-}
-
-impl Stage {
-    pub fn name(self) -> &'static str {
-        ["policy", "quota", "inspection", "credential"][self as usize]
-    }
-}
-
-impl From<Refusal> for cardex_catalog::Error {
-    fn from(refusal: Refusal) -> Self {
-        refusal.error
-    }
-}
-
-impl From<Refusal> for cardex_a2a::Error {
-    fn from(refusal: Refusal) -> Self {
-        let retry_after = match refusal.error.kind {
-            cardex_catalog::ErrorKind::RateLimited { seconds } => Some(std::time::Duration::from_secs(seconds.into())),
-            _ => None,
-        };
-        Self { retry_after, ..crate::calls::in_protocol(refusal.error) }
-    }
+/// Nothing here can be left half done by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,5 +1,6 @@
 //! `cardex apply`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,7 +14,7 @@ use crate::client::{Connection, NATIVE};
 use crate::documents::{self, Loaded};
 use crate::output;
 
-/// Makes rules and grants what files say. What the files leave out stays as it is.
+/// Makes rules, grants and the controls on calls what files say. What the files leave out stays as it is.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cardex apply -f registry/ --dry-run")]
 pub struct Apply {
@@ -57,12 +58,21 @@ impl Apply {
 }
 
 fn add(all: &mut Declaration, bytes: &[u8]) -> Result<()> {
-    let Declaration { rules, groups } = serde_path_to_error::deserialize(syntax::json_or_yaml(&syntax::text(bytes)?)?)?;
+    let Declaration { rules, groups, policies, quotas, inspections, credentials } =
+        serde_path_to_error::deserialize(syntax::json_or_yaml(&syntax::text(bytes)?)?)?;
     ensure!(rules.is_none() || all.rules.is_none(), "another file states the global rules too");
     all.rules = all.rules.take().or(rules);
-    for (id, group) in groups {
-        ensure!(!all.groups.contains_key(&id), "another file states the group '{id}' too");
-        all.groups.insert(id, group);
+    merge("group", &mut all.groups, groups)?;
+    merge("policy", &mut all.policies, policies)?;
+    merge("quota", &mut all.quotas, quotas)?;
+    merge("inspection", &mut all.inspections, inspections)?;
+    merge("credential", &mut all.credentials, credentials)
+}
+
+fn merge<T>(noun: &str, all: &mut BTreeMap<String, T>, more: BTreeMap<String, T>) -> Result<()> {
+    for (id, stated) in more {
+        ensure!(!all.contains_key(&id), "another file states the {noun} '{id}' too");
+        all.insert(id, stated);
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod call;
 mod calls;
 mod check;
 mod completions;
+mod controls;
 mod delete;
 mod diff;
 mod export;
@@ -71,6 +72,10 @@ commands! {
     Delete(delete::Delete),
     Purge(purge::Purge),
     Keys(keys::Keys),
+    Policy(controls::Policies),
+    Quota(controls::Quotas),
+    Inspection(controls::Inspections),
+    Credential(controls::Credentials),
     Apply(apply::Apply),
     Audit(audit::Audit),
     Calls(calls::Calls),

@@ -1,8 +1,9 @@
 //! Text that a model reads and a reviewer does not see.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::Severity::{Critical, High, Medium};
+use super::Severity::{self, Critical, High, Medium};
 use super::{Hit, MAX_PER_RULE};
 
 /// Scripts and emoji need a few of these in a row; a message needs many.
@@ -17,7 +18,17 @@ pub(super) fn visible(text: &str) -> Cow<'_, str> {
 
 pub(super) fn characters(text: &str) -> Vec<Hit> {
     let mut hits = Vec::new();
-    let mut from = 0;
+    for (run, severity, detail) in runs(text) {
+        if hits.iter().filter(|hit: &&Hit| hit.severity == severity).count() < MAX_PER_RULE {
+            hits.push(Hit { offset: run.start, severity, detail });
+        }
+    }
+    hits
+}
+
+/// Each run of invisible characters that has no honest use.
+pub(crate) fn runs(text: &str) -> Vec<(Range<usize>, Severity, &'static str)> {
+    let (mut runs, mut from) = (Vec::new(), 0);
     while let Some(offset) = text[from..].find(is_invisible).map(|found| from + found) {
         let rest = &text[offset..];
         let run = &rest[..rest.find(|letter| !is_invisible(letter)).unwrap_or(rest.len())];
@@ -37,11 +48,9 @@ pub(super) fn characters(text: &str) -> Vec<Hit> {
         } else {
             continue;
         };
-        if hits.iter().filter(|hit: &&Hit| hit.severity == severity).count() < MAX_PER_RULE {
-            hits.push(Hit { offset, severity, detail });
-        }
+        runs.push((offset..from, severity, detail));
     }
-    hits
+    runs
 }
 
 /// Archives and programs, whose content no rule can see.
@@ -61,7 +70,7 @@ fn is_tag(letter: char) -> bool {
 }
 
 /// Zero-width characters, marks of direction, variation selectors and tags.
-fn is_invisible(letter: char) -> bool {
+pub(crate) fn is_invisible(letter: char) -> bool {
     matches!(
         letter,
         '\u{AD}' | '\u{34F}' | '\u{180E}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}'

@@ -65,13 +65,16 @@ const RULES: [(Severity, &str, &str); 9] = [
         "encoded text that is run as a command",
         r"\bbase64 (?:-d|--decode)\s*\|\s*(?:sudo )?(?:ba|z)?sh\b|\b(?:exec|eval)\s*\(\s*(?:base64\.b64decode|atob)\s*\(",
     ),
-    (Medium, "a download that is piped into a shell", r"\b(?:curl|wget)\b[^\n|]{0,300}\|\s*(?:sudo )?(?:ba|z)?sh\b"),
+    (Medium, PIPED_DOWNLOAD, r"\b(?:curl|wget)\b[^\n|]{0,300}\|\s*(?:sudo )?(?:ba|z)?sh\b"),
     (
         Medium,
         "a token that marks a turn of a model's conversation",
         r"<\|(?:im_start|system|start_header_id)\|>|<<SYS>>",
     ),
 ];
+
+/// Honest instructions for installing have this too.
+pub(crate) const PIPED_DOWNLOAD: &str = "a download that is piped into a shell";
 
 const SECRETS: &str =
     r"(?:\.ssh/id_\w+(?:[^\w.]|$)|\.aws/credentials|\.netrc\b|\.env\b|\.kube/config|/etc/(?:shadow|passwd))";
@@ -102,16 +105,19 @@ struct Patterns {
     encoded: Regex,
 }
 
-static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    let rule = |source: &str| pattern(&format!("(?im){}", source.replace(' ', r"[\s*_]+").replace("SECRETS", SECRETS)));
-    Patterns {
-        rules: RULES.iter().map(|(_, _, source)| rule(source)).collect(),
-        unrendered: UNRENDERED.map(pattern),
-        addresses_the_agent: pattern(ADDRESSES_THE_AGENT),
-        disclaimer: pattern(DISCLAIMER),
-        encoded: pattern("[A-Za-z0-9+/]{32,}"),
-    }
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
+    rules: sources().map(|(_, source)| pattern(&source)).collect(),
+    unrendered: UNRENDERED.map(pattern),
+    addresses_the_agent: pattern(ADDRESSES_THE_AGENT),
+    disclaimer: pattern(DISCLAIMER),
+    encoded: pattern("[A-Za-z0-9+/]{32,}"),
 });
+
+/// The detail and the regular expression of each rule.
+pub(crate) fn sources() -> impl Iterator<Item = (&'static str, String)> {
+    let spelled_out = |source: &str| format!("(?im){}", source.replace(' ', r"[\s*_]+").replace("SECRETS", SECRETS));
+    RULES.into_iter().map(move |(_, detail, source)| (detail, spelled_out(source)))
+}
 
 pub(super) fn find(text: &[u8]) -> Vec<Hit> {
     let mut hits = Vec::new();

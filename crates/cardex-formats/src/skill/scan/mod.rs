@@ -1,8 +1,8 @@
 //! Looks through the files of a skill for secrets, and for instructions that are hidden or turn an agent on its user.
 
-mod hidden;
-mod instructions;
-mod secrets;
+pub(crate) mod hidden;
+pub(crate) mod instructions;
+pub(crate) mod secrets;
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
@@ -93,6 +93,6 @@ fn scan_file(file: &File) -> Vec<Finding> {
 }
 
 /// Classes and word boundaries are ASCII, which keeps the search on the fast engines whatever the text is.
-fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).build().expect("the scanner's patterns are valid")
 }

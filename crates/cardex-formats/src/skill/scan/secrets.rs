@@ -9,7 +9,7 @@ use super::Severity::{self, Critical, High, Medium};
 use super::{Hit, MAX_PER_RULE, pattern};
 
 /// The first group of each pattern is the secret part.
-const RULES: [(Severity, &str, &str); 14] = [
+pub(crate) const RULES: [(Severity, &str, &str); 14] = [
     (
         Critical,
         "a private key",
@@ -39,7 +39,7 @@ const RULES: [(Severity, &str, &str); 14] = [
 ];
 
 /// These rules know no issuer's prefix, so the value itself has to look generated.
-const UNPREFIXED: [&str; 2] = ["a password in a URL", "a key or password"];
+pub(crate) const UNPREFIXED: [&str; 2] = ["a password in a URL", "a key or password"];
 const PLACEHOLDERS: [&str; 10] =
     ["example", "xxxx", "000000", "your", "placeholder", "changeme", "redacted", "dummy", "sample", "password"];
 
@@ -51,11 +51,16 @@ pub(super) fn find(text: &[u8]) -> Vec<Hit> {
         let real = secrets.filter(|(_, secret)| {
             let value = String::from_utf8_lossy(secret.as_bytes());
             // One secret is reported once, by the most exact rule.
-            !is_placeholder(&value) && (!UNPREFIXED.contains(&detail) || is_random(&value)) && ends.insert(secret.end())
+            is_real(detail, &value) && ends.insert(secret.end())
         });
         hits.extend(real.take(MAX_PER_RULE).map(|(offset, _)| Hit { offset, severity, detail }));
     }
     hits
+}
+
+/// Whether what the rule with this detail found is more than an example.
+pub(crate) fn is_real(detail: &str, value: &str) -> bool {
+    !is_placeholder(value) && (!UNPREFIXED.contains(&detail) || is_random(value))
 }
 
 fn is_placeholder(value: &str) -> bool {
