@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cardex_catalog::{Catalog, Result};
 use cardex_runtime::Stop;
 use cardex_runtime::calls::Pipeline;
+use cardex_runtime::governance::Names;
 use cardex_runtime::health::Monitor;
 use cardex_runtime::outbound::Outbound;
 use cardex_runtime::sources::{Sources, Surroundings};
@@ -58,7 +59,9 @@ impl App {
             settings: settings.sources.clone(),
             stop: stop.clone(),
         });
-        let pipeline = Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, stop.clone());
+        let issuer = settings.server.public_url.as_ref().map_or("cardex", |url| url.as_str().trim_end_matches('/'));
+        let names = Names { issuer: issuer.into(), urn: crate::google::urn };
+        let pipeline = Pipeline::new(catalog.clone(), outbound.clone(), &settings.gateway, names, stop.clone());
         let tasks = Tasks::new(catalog.clone(), outbound.clone(), stop.clone());
         Ok(Self {
             routes: crate::routes(&settings),

@@ -36,7 +36,7 @@ pub use settings::GatewaySettings;
 pub use target::Target;
 
 use crate::Stop;
-use crate::governance::Governance;
+use crate::governance::{Governance, Names};
 use crate::outbound::Outbound;
 
 /// Counts the registries that a call has passed, so that one which comes round again is cut.
@@ -59,10 +59,16 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn new(catalog: Arc<Catalog>, outbound: Outbound, settings: &GatewaySettings, stop: Stop) -> Arc<Self> {
+    pub fn new(
+        catalog: Arc<Catalog>,
+        outbound: Outbound,
+        settings: &GatewaySettings,
+        names: Names,
+        stop: Stop,
+    ) -> Arc<Self> {
         let (hosted, own_url, keys, peers, ledger) = Default::default();
         Arc::new(Self {
-            governance: Governance::new(catalog.clone(), outbound.clone()),
+            governance: Governance::new(catalog.clone(), outbound.clone(), names),
             settings: settings.clone(),
             egress: Egress::new(outbound),
             catalog,

@@ -66,8 +66,7 @@ pub struct Facts<'a> {
 }
 
 impl Governance {
-    pub fn new(catalog: Arc<Catalog>, outbound: Outbound) -> Self {
-        let names = Names { issuer: "cardex".into(), urn: |_| String::new() };
+    pub fn new(catalog: Arc<Catalog>, outbound: Outbound, names: Names) -> Self {
         Self(Arc::new(Shared {
             rulebook: ArcSwap::from_pointee(Rulebook::compile(&catalog.view(), None)),
             compiling: Mutex::default(),
