@@ -8,6 +8,7 @@ pub mod process;
 pub mod proxy;
 pub mod receiver;
 pub mod skills;
+pub mod workers;
 
 use std::time::{Duration, Instant};
 

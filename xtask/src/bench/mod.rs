@@ -18,6 +18,7 @@ mod registry;
 mod search;
 mod transfer;
 mod ui;
+mod workflows;
 
 use std::path::PathBuf;
 
@@ -40,12 +41,14 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("mcp", mcp::run),
     ("a2a", a2a::discovery),
     ("gateway", gateway::run),
+    ("workflows", workflows::run),
     ("access", access::run),
     ("ui", ui::run),
 ];
 
 /// Scenarios that install large programs or a model, and so run only when they are named.
-const ON_REQUEST: &[(&str, Scenario)] = &[("peers", peers::run), ("search-model", search::model)];
+const ON_REQUEST: &[(&str, Scenario)] =
+    &[("peers", peers::run), ("langgraph", workflows::beside_langgraph), ("search-model", search::model)];
 
 #[derive(clap::Args)]
 pub struct Bench {

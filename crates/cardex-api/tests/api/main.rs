@@ -15,3 +15,4 @@ mod search;
 mod skills_index;
 mod trust;
 mod ui;
+mod workflows;

@@ -1,12 +1,14 @@
 //! Tasks across agents and callers. Whoever asks has decided who may see them.
 
-use cardex_a2a::{Event, Result, Task, TaskState};
+use cardex_a2a::{Event, Events, Result, Task, TaskState};
 use cardex_catalog::Caller;
 use cardex_store::TaskSearch;
+use futures_util::StreamExt;
 
-use super::Tasks;
+use super::follow::Watch;
 use super::list::{page_token, read_token};
-use super::record::{USER, from_text, owner};
+use super::record::{Record, USER, from_text, owner};
+use super::{Tasks, not_found};
 
 pub struct Held {
     pub agent: String,
@@ -37,6 +39,14 @@ impl Tasks {
     pub async fn held(&self, id: &str) -> Result<Option<Held>> {
         let record = self.load(id).await?;
         Ok(record.map(|record| Held { agent: record.row.agent, caller: record.memo.caller, task: record.task }))
+    }
+
+    /// The task as it stands, then its updates until it has ended, or `caller` has lost access.
+    pub async fn follow(&self, caller: &Caller, id: &str) -> Result<Events> {
+        let watch = Watch::new(self, id);
+        let Record { task, row, .. } = self.load(id).await?.ok_or_else(|| not_found(id))?;
+        let count = if task.status.state.is_terminal() { 1 } else { usize::MAX };
+        Ok(self.events(caller, task, watch.after(row.length), TaskState::is_terminal).take(count).boxed())
     }
 
     /// A page, newest status first, and the token of the next. It reads one event of each task.

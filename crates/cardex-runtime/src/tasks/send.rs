@@ -43,7 +43,9 @@ impl Session<'_> {
         let history = send.configuration.history_length;
         Ok(match self.take(send).await? {
             Taken::Answered(message) => stream::iter([Ok(Event::Message(message))]).boxed(),
-            Taken::Started(task, follower) => self.events(task.with_history(history), follower, TaskState::is_settled),
+            Taken::Started(task, follower) => {
+                self.tasks.events(self.caller, task.with_history(history), follower, TaskState::is_settled)
+            }
         })
     }
 

@@ -59,31 +59,6 @@ impl Session<'_> {
         }
     }
 
-    /// The task as it stands, then its updates up to the first whose state `ends` it.
-    pub(super) fn events(&self, task: Task, follower: Follower, ends: fn(TaskState) -> bool) -> Events {
-        let (tasks, caller) = (self.tasks.clone(), self.caller.clone());
-        let stop = tasks.0.stop.clone();
-        let is_admitted = move || tasks.0.catalog.view().reader(&caller).may(Action::Call, Resource::Registry);
-        let was_admitted = is_admitted();
-        let updates = stream::try_unfold(Some(follower), move |follower| {
-            let stop = stop.clone();
-            async move {
-                let Some(mut follower) = follower else { return Ok(None) };
-                let stopping =
-                    || Error::new(ErrorKind::Unavailable, "the server is stopping; subscribe to the task again");
-                let event = stop.unless_requested(follower.next()).await.ok_or_else(stopping)??;
-                let follower = (!event.state().is_some_and(ends)).then_some(follower);
-                Ok(Some((event, follower)))
-            }
-        });
-        let updates = updates.filter(|event| std::future::ready(!matches!(event, Ok(Event::Message(_)))));
-        let checked = updates.map(move |event| match was_admitted && !is_admitted() {
-            true => Err(Error::new(ErrorKind::Unauthenticated, "the caller's access has been withdrawn")),
-            false => event,
-        });
-        stream::iter([Ok(Event::Task(task))]).chain(checked).boxed()
-    }
-
     async fn subscribe(&self, id: &str) -> Result<Events> {
         // Whoever signs in and takes the task over must not be overheard.
         self.require_sign_in("following a task")?;
@@ -95,7 +70,7 @@ impl Session<'_> {
                 task.status.state.label()
             )));
         }
-        Ok(self.events(task, watch.after(row.length), TaskState::is_terminal))
+        Ok(self.tasks.events(self.caller, task, watch.after(row.length), TaskState::is_terminal))
     }
 
     async fn cancel(&self, id: &str) -> Result<Task> {
@@ -117,5 +92,38 @@ impl Session<'_> {
                 return Ok(task);
             }
         }
+    }
+}
+
+impl Tasks {
+    /// The task as it stands, then its updates up to the first whose state `ends` it.
+    pub(super) fn events(
+        &self,
+        caller: &Caller,
+        task: Task,
+        follower: Follower,
+        ends: fn(TaskState) -> bool,
+    ) -> Events {
+        let (tasks, caller) = (self.clone(), caller.clone());
+        let stop = tasks.0.stop.clone();
+        let is_admitted = move || tasks.0.catalog.view().reader(&caller).may(Action::Call, Resource::Registry);
+        let was_admitted = is_admitted();
+        let updates = stream::try_unfold(Some(follower), move |follower| {
+            let stop = stop.clone();
+            async move {
+                let Some(mut follower) = follower else { return Ok(None) };
+                let stopping =
+                    || Error::new(ErrorKind::Unavailable, "the server is stopping; subscribe to the task again");
+                let event = stop.unless_requested(follower.next()).await.ok_or_else(stopping)??;
+                let follower = (!event.state().is_some_and(ends)).then_some(follower);
+                Ok(Some((event, follower)))
+            }
+        });
+        let updates = updates.filter(|event| std::future::ready(!matches!(event, Ok(Event::Message(_)))));
+        let checked = updates.map(move |event| match was_admitted && !is_admitted() {
+            true => Err(Error::new(ErrorKind::Unauthenticated, "the caller's access has been withdrawn")),
+            false => event,
+        });
+        stream::iter([Ok(Event::Task(task))]).chain(checked).boxed()
     }
 }

@@ -50,9 +50,11 @@ pub(super) enum Effect {
     Unknown,
     /// It worked on the message, and that work is over.
     Spent,
+    /// Its task took too long, and is to be canceled.
+    Overdue,
 }
 
-/// Hears the ids of a task and its context, while the task is still at work.
+/// Hears of a task that has not ended, as soon as the agent names it.
 pub(super) type OnTask<'a> = &'a (dyn Fn(&Task) + Sync);
 
 struct Attempt<'a> {
@@ -77,7 +79,7 @@ impl Line {
             Attempt { line: self, context, agent, streams, on_task, task: Task { id: task_id, ..Task::default() } };
         let limit = step.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let Ok(ending) = tokio::time::timeout(limit.0, attempt.carry_out(job, step)).await else {
-            let effect = if attempt.task.id.is_empty() { Effect::Unknown } else { Effect::Spent };
+            let effect = if attempt.task.id.is_empty() { Effect::Unknown } else { Effect::Overdue };
             return Ending::Failed(format!("{} did not finish within {limit}", attempt.agent), effect);
         };
         match (ending, schema) {

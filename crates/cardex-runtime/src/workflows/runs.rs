@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use cardex_a2a::{Error, ErrorKind, Event, Message, Outcome, Params, Result, SendRequest, Task};
 use cardex_catalog::{Action, Caller, EntryName, Resource};
+use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use futures_util::{StreamExt, stream};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -76,16 +76,14 @@ impl Workflows {
 
     pub async fn cancel(&self, caller: &Caller, id: &str) -> Result<Run> {
         let held = self.held(caller, id).await?;
-        run_in(self.as_its_caller(&held, Params::CancelTask(id.to_owned().into())).await?, &held.caller)
+        let (owner, cancel) = (CallContext::new(held.caller), Params::CancelTask(id.to_owned().into()));
+        run_in(self.answer(&held.agent, &Runner::resuming(self), &owner, cancel).await?, &owner.caller)
     }
 
     /// The run as it stands, and again whenever it has changed, until it ends.
     pub async fn watch(&self, caller: &Caller, id: &str) -> Result<BoxStream<'static, Result<Run>>> {
         let held = self.held(caller, id).await?;
-        let events = match self.as_its_caller(&held, Params::Subscribe(id.to_owned().into())).await {
-            Ok(Outcome::Stream(events)) => events,
-            _ => return Ok(stream::iter([self.run(caller, id).await]).boxed()),
-        };
+        let events = self.0.tasks.follow(caller, id).await?;
         let (workflows, caller, mut task) = (self.clone(), caller.clone(), Task::default());
         let runs = events.ready_chunks(1024).map(move |events| {
             events.into_iter().try_for_each(|event| event.map(|event| task.apply(event)))?;
@@ -124,10 +122,6 @@ impl Workflows {
         let held = self.0.tasks.held(id).await?.filter(|held| held.agent.starts_with(AGENT_PREFIX));
         let held = held.ok_or_else(|| not_found(id))?;
         self.require_sight(caller, &held).map(|()| held)
-    }
-
-    async fn as_its_caller(&self, held: &Held, params: Params) -> Result<Outcome> {
-        self.answer(&held.agent, &Runner::resuming(self), &CallContext::new(held.caller.clone()), params).await
     }
 
     /// Another caller's run reads exactly as one that does not exist.

@@ -179,7 +179,9 @@ impl Engine<'_> {
 
     /// Records a failure, and turns to the agent that has failed least, if the step allows another attempt.
     async fn retry(&mut self, lane: Lane, step: &Step, error: String, effect: Effect) {
-        self.line.call_off(self.journal.call(lane));
+        if matches!(effect, Effect::Unknown | Effect::Overdue) {
+            self.line.call_off(self.journal.call(lane));
+        }
         let agent = self.journal.call(lane).agent.clone();
         let agents = match step.gather {
             _ if effect != Effect::None && !step.repeatable => Vec::new(),
@@ -198,7 +200,7 @@ impl Engine<'_> {
         };
         (call.agent, call.state, call.task_id, call.context_id) = (agent, State::Pending, None, None);
         // An agent that knows the message id would only tell of the same failure again.
-        if effect == Effect::Spent {
+        if matches!(effect, Effect::Spent | Effect::Overdue) {
             call.message_id = new_id();
         }
         if let Some(doublings) = failures.checked_sub(1) {

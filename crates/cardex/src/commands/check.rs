@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use cardex_api::native::entries::Compared;
 use cardex_api::native::lifecycle::Dependants;
+use cardex_api::native::workflows::CheckedWorkflow;
 use cardex_formats::skill::{Finding, Skill};
 use cardex_formats::{ArtifactType, Problem};
+use reqwest::Method;
 use serde::Serialize;
 
 use super::{diff, status, uses};
-use crate::client::Connection;
+use crate::client::{Connection, NATIVE, Refusal};
 use crate::documents::{self, Loaded, Operand, Source};
 use crate::linked::Linked;
 use crate::neighbours::Neighbours;
@@ -23,7 +25,8 @@ const DEPENDANTS_SHOWN: usize = 100;
 /// Validates documents in full, and fails if one has a problem or breaks its predecessor.
 ///
 /// References are looked up among the neighbouring files. It needs a server only to compare with an entry, and then
-/// also names the dependants that a breaking change would hit.
+/// also names the dependants that a breaking change would hit. A workflow is also held against the server's catalog, if
+/// a server answers.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cardex check card.json --against support/translator")]
 pub struct Check {
@@ -47,7 +50,7 @@ struct Report {
     artifact_type: Option<ArtifactType>,
     dialect: Option<String>,
     problems: Vec<Problem>,
-    /// What the scan of a skill found that does not block it.
+    /// What does not fail the check.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -113,7 +116,18 @@ impl Check {
             (artifact_type == Some(ArtifactType::AgentSkill)).then(|| Skill::read(&document.bytes).ok()).flatten();
         let findings = skill.map(|skill| skill.findings()).unwrap_or_default();
         problems.extend(findings.iter().filter(|finding| finding.blocks()).map(Finding::problem));
-        let warnings = findings.iter().filter(|finding| !finding.blocks()).map(Finding::problem).collect();
+        let mut warnings: Vec<_> = findings.iter().filter(|finding| !finding.blocks()).map(Finding::problem).collect();
+        if artifact_type == Some(ArtifactType::Workflow) && problems.is_empty() {
+            let client = self.connection.client()?;
+            let request = client.request(Method::POST, &format!("{NATIVE}/workflows/check")).body(document.bytes);
+            match client.json::<CheckedWorkflow>(request) {
+                Ok(checked) => problems = checked.problems,
+                Err(error) if error.is::<Refusal>() => return Err(error),
+                Err(error) => {
+                    warnings.push(Problem::new("", format!("its agents and prompts were not checked: {error}")))
+                }
+            }
+        }
         Ok(Some(Report {
             file: document.name,
             artifact_type,

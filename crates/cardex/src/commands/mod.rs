@@ -22,6 +22,8 @@ mod publish;
 mod pull;
 mod purge;
 mod reference;
+mod run;
+mod runs;
 mod search;
 mod serve;
 mod sources;
@@ -59,6 +61,8 @@ commands! {
     Sources(sources::Sources),
     Search(search::Search),
     Call(call::Call),
+    Run(run::Run),
+    Runs(runs::Runs),
     Get(get::Get),
     Pull(pull::Pull),
     Versions(versions::Versions),

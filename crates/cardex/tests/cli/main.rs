@@ -13,3 +13,4 @@ mod search;
 mod serve;
 mod skills;
 mod trust;
+mod workflows;

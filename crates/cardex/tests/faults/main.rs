@@ -13,3 +13,4 @@ mod overload;
 mod planted;
 mod races;
 mod webhooks;
+mod workflows;

@@ -10,3 +10,4 @@ mod rendering;
 pub mod support;
 mod syntax;
 mod tools;
+mod workflows;
