@@ -65,8 +65,10 @@ artifact_types! {
 pub struct UnknownArtifactType(String);
 
 impl ArtifactType {
-    /// Those that can be called over A2A.
-    pub const AGENTS: &[Self] = &[Self::AgentCard, Self::Workflow];
+    /// The type that discovery finds it under, beside its own: a workflow is an agent like any other.
+    pub fn found_as(self) -> Self {
+        if self == Self::Workflow { Self::AgentCard } else { self }
+    }
 
     /// Tells the type from the content.
     pub fn detect(document: &Document) -> Option<Self> {

@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use cardex_catalog::query::{Discovery, Paging};
-use cardex_catalog::{Error, Result, VersionExpression, VersionPath};
+use cardex_catalog::{EntryName, Error, Result, Summary, VersionExpression, VersionPath};
 use cardex_formats::{ArtifactType, KeyKind};
 
 use crate::http::{Access, Call, Face, Query, Response, reply};
+use crate::relay;
 
 pub(super) fn routes(face: &mut Face) {
     face.get("/agents", Access::Visible, search);
@@ -28,14 +29,25 @@ async fn search(call: &Call<'_>) -> Result<Response> {
     write!(body, r#"{{"count":{},"agents":["#, page.count).map_err(Error::internal)?;
     for (index, agent) in page.items.iter().enumerate() {
         body.extend((index > 0).then_some(b','));
-        agent.summary.write_to(&mut body);
+        match agent.latest.as_ref().filter(|_| agent.summary.size() == 0) {
+            None => agent.summary.write_to(&mut body),
+            Some(workflow) => {
+                let interfaces = relay::interfaces(&call.base_url(), agent.scope.name());
+                Summary::reached_at(&agent.artifact, &workflow.version, &interfaces).write_to(&mut body);
+            }
+        }
     }
     body.extend_from_slice(b"]}");
     Ok(reply::bytes(reply::JSON, body))
 }
 
 async fn card(call: &Call<'_>) -> Result<Response> {
-    discovered(call, ArtifactType::AgentCard).await
+    let stored = discovered(call, ArtifactType::AgentCard).await;
+    let Err(absent) = stored else { return stored };
+    let (group, artifact) = call.artifact_path()?;
+    let name = EntryName { group, artifact, version: call.query().parsed("version")? };
+    let workflow = call.reader().discovered(ArtifactType::Workflow, &name.clone().into()).map_err(|_| absent)?;
+    reply::json(&relay::workflow_card(call.app, &call.base_url(), name, &workflow.version))
 }
 
 /// With the filters that agents and tools share.

@@ -47,7 +47,8 @@ pub(super) async fn one(call: &Call<'_>) -> Result<Response> {
     call.detach_if(false, |call| async move {
         let site = Site::of(&call);
         let found = site.named(&identifier);
-        let listed = found.filter(|entry| !entry.scope.retired && site.types.contains(&entry.scope.artifact_type));
+        let listed =
+            found.filter(|entry| !entry.scope.retired && site.types.contains(&entry.scope.artifact_type.found_as()));
         let missing = || Error::not_found(Thing::Artifact, format_args!("entry '{identifier:.300}'"));
         reply::json(&listed.and_then(|entry| site.entry(entry)).ok_or_else(missing)?)
     })

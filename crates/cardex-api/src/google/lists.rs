@@ -107,7 +107,7 @@ impl Request {
         };
         let (mut items, mut bytes) = (Vec::with_capacity(placed.len()), 0);
         for (_, entry) in placed.iter().take(self.listing.size) {
-            items.push(views::resource(&call.app, reader, self.collection, entry).await?);
+            items.push(views::resource_at(&call.app, &call.base_url, reader, self.collection, entry).await?);
             bytes += entry.latest.as_ref().map_or(0, |latest| latest.version.content.size);
             if bytes > PAGE_BYTES && self.collection != Collection::Skills {
                 break;

@@ -73,7 +73,7 @@ impl Collection {
             _ if entry.scope.retired => None,
             ArtifactType::AgentSkill => Some(Self::Skills),
             _ if entry.latest.is_none() => None,
-            ArtifactType::AgentCard => Some(Self::Agents),
+            ArtifactType::AgentCard | ArtifactType::Workflow => Some(Self::Agents),
             ArtifactType::McpServer => Some(Self::McpServers),
             ArtifactType::Endpoint => Some(if is_agent() { Self::Agents } else { Self::Endpoints }),
             _ => None,
@@ -81,7 +81,8 @@ impl Collection {
     }
 
     pub fn holds(self, entry: &ArtifactEntry) -> bool {
-        Self::of(entry).is_some_and(|own| own == self || (self == Self::Services && own != Self::Skills))
+        let has_service = !matches!(entry.scope.artifact_type, ArtifactType::AgentSkill | ArtifactType::Workflow);
+        Self::of(entry).is_some_and(|own| own == self || (self == Self::Services && has_service))
     }
 
     /// The member with this last segment. Among several groups there must be just one.

@@ -97,7 +97,11 @@ pub(super) fn members(reader: Reader<'_>, collection: Collection) -> Candidates<
     let of = |any_of_types| reader.candidates(&Discovery { any_of_types, ..Discovery::default() });
     let endpoints = |kind| of(&[Endpoint]).with_any_key([(KeyKind::Kind, kind)]);
     match collection {
-        Collection::Services => of(&[AgentCard, McpServer, Endpoint]),
+        Collection::Services => reader.candidates(&Discovery {
+            any_of_types: &[AgentCard, McpServer, Endpoint],
+            without: vec![(KeyKind::Kind, cardex_formats::workflow::KIND)],
+            ..Discovery::default()
+        }),
         Collection::Agents => of(&[AgentCard]).or(&endpoints("agent")),
         Collection::McpServers => of(&[McpServer]),
         Collection::Endpoints => endpoints("endpoint"),

@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 
 use super::names::{Collection, Parent, Place, uid};
 use super::{errors, skills};
-use crate::App;
 use crate::http::{Call, Response, reply};
 use crate::listings::{self, Time};
 use crate::written::{Form, Json};
+use crate::{App, relay};
 
 pub(super) const BINDINGS: [&str; 3] = ["JSONRPC", "GRPC", "HTTP_JSON"];
 pub(super) const PROTOCOLS: [&str; 2] = ["A2A_AGENT", "CUSTOM"];
@@ -136,7 +136,25 @@ pub(super) async fn get(call: &Call<'_>) -> Result<Response> {
     if collection == Collection::Skills && skills::wants_archive(call) {
         return skills::revisions::archive(call, entry, call.reader().revisions(entry).next()).await;
     }
-    reply::json(&resource(call.app, call.reader(), collection, entry).await?)
+    reply::json(&resource_at(call.app, &call.base_url(), call.reader(), collection, entry).await?)
+}
+
+/// Like [`resource`], and for workflows too, whose address is this server's.
+pub(super) async fn resource_at(
+    app: &App,
+    base_url: &str,
+    reader: Reader<'_>,
+    collection: Collection,
+    entry: &ArtifactEntry,
+) -> Result<Json> {
+    let Some(latest) = entry.latest.as_ref().filter(|_| entry.scope.artifact_type == ArtifactType::Workflow) else {
+        return resource(app, reader, collection, entry).await;
+    };
+    let card = to_raw_value(&relay::workflow_card(app, base_url, entry.scope.name(), &latest.version));
+    let card = card.map_err(Error::internal)?;
+    let reached = Description { interfaces: relay::interfaces(base_url, entry.scope.name()), ..Description::default() };
+    let agent = Agent { protocols: protocols(&reached, protocol(entry)), ..agent(entry, Some(&card)) };
+    Resource::write(collection, entry, agent).map(Json::from)
 }
 
 pub(super) async fn resource(
@@ -221,7 +239,7 @@ pub(super) fn binding(spelled: &str) -> Option<&'static str> {
 }
 
 pub(super) fn protocol(entry: &ArtifactEntry) -> &'static str {
-    PROTOCOLS[usize::from(entry.scope.artifact_type != ArtifactType::AgentCard)]
+    PROTOCOLS[usize::from(entry.scope.artifact_type.found_as() != ArtifactType::AgentCard)]
 }
 
 pub(super) fn registry_resource(entry: &ArtifactEntry) -> Option<String> {

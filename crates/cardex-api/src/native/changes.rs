@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::body::Body;
 use cardex_catalog::changes::{Cursor, Event, Filter, Logged};
 use cardex_catalog::{Action, Caller, Error, ErrorKind, Resource, Result};
+use futures_util::{Stream, StreamExt};
 use http::header::{ACCEPT, CACHE_CONTROL};
 use http::{HeaderValue, Method};
 use schemars::JsonSchema;
@@ -21,7 +22,7 @@ use crate::http::{Access, Call, Response, reply};
 
 const EVENT_STREAM: &str = "text/event-stream";
 /// Proxies end a connection that is silent for long.
-const HEARTBEAT: Duration = Duration::from_secs(15);
+pub(super) const HEARTBEAT: Duration = Duration::from_secs(15);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -123,12 +124,7 @@ impl Watcher {
             }
             drop(place);
         });
-        let texts = futures_util::stream::poll_fn(move |context| {
-            receiver.poll_recv(context).map(|text| text.map(Ok::<String, Infallible>))
-        });
-        let mut response = reply::bytes(EVENT_STREAM, Body::from_stream(texts));
-        response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
-        Ok(response)
+        Ok(event_stream(futures_util::stream::poll_fn(move |context| receiver.poll_recv(context))))
     }
 
     /// Ends with an error event, or when the client has stopped reading.
@@ -168,6 +164,13 @@ impl Watcher {
     fn place(&self) -> String {
         format!("id: {}\n\n", self.cursor)
     }
+}
+
+pub(super) fn event_stream(texts: impl Stream<Item = String> + Send + 'static) -> Response {
+    let mut response = reply::bytes(EVENT_STREAM, Body::from_stream(texts.map(Ok::<_, Infallible>)));
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
+    response
 }
 
 fn frames(events: &[Event]) -> Result<String> {

@@ -1,29 +1,22 @@
 //! Workflows as graphs, and their runs.
 
-use std::convert::Infallible;
-use std::time::Duration;
-
-use axum::body::Body;
 use cardex_a2a::{Message, Part, Role, SendRequest};
 use cardex_catalog::workflows::faulty;
 use cardex_catalog::{EntryName, Error, ErrorKind, Result, Thing, VersionExpression, VersionPath};
 use cardex_formats::{ArtifactType, Problem};
-use cardex_runtime::calls::CallContext;
 use cardex_runtime::workflows::RunFilter;
 pub use cardex_runtime::workflows::{Graph, Run, RunPage, RunSummary, State, StepRun};
 use futures_util::{StreamExt, stream};
-use http::header::CACHE_CONTROL;
-use http::{HeaderValue, Method};
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::changes::{HEARTBEAT, event_stream};
 use super::entries::{ENTRY, ProblemSchema};
 use super::{Api, ProblemDetails};
 use crate::http::{Access, Call, Response, reply};
-
-/// Proxies end a connection that is silent for long.
-const HEARTBEAT: Duration = Duration::from_secs(15);
+use crate::relay::context;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CheckedWorkflow {
@@ -165,10 +158,7 @@ async fn events(call: &Call<'_>) -> Result<Response> {
         };
         Some((text, Some((runs, place))))
     });
-    let mut response = reply::bytes("text/event-stream", Body::from_stream(texts.map(Ok::<String, Infallible>)));
-    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    Ok(response)
+    Ok(event_stream(texts))
 }
 
 impl RunAnswer {
@@ -181,10 +171,6 @@ impl RunAnswer {
         send.configuration.return_immediately = !self.wait;
         Ok(send)
     }
-}
-
-fn context(call: &Call) -> CallContext {
-    CallContext { traceparent: call.head.headers.get("traceparent").cloned(), ..CallContext::new(call.caller.clone()) }
 }
 
 fn answered(outcome: cardex_a2a::Result<impl Serialize>) -> Result<Response> {

@@ -1,12 +1,13 @@
 //! The card of an address: what the agent does, with the gateway as the way to it.
 
-use cardex_catalog::{Action, Error, GroupId, Resource, Result, Thing};
-use cardex_formats::KeyKind;
+use cardex_catalog::records::Version;
+use cardex_catalog::{Action, EntryName, Error, GroupId, Resource, Result, Thing};
+use cardex_formats::{Interface, KeyKind};
 use serde_json::{Value, json};
 
 use super::Address;
-use crate::auth;
 use crate::http::Call;
+use crate::{App, auth};
 
 /// They are about reaching the agent directly, or vouch for bytes that have changed. The last two are of older dialects.
 const NO_LONGER_TRUE: [&str; 3] = ["signatures", "authentication", "interfaces"];
@@ -18,24 +19,42 @@ pub(crate) async fn card(call: &Call<'_>, address: &Address) -> Result<Value> {
         Address::Agent(name) => pipeline.card(pipeline.resolve(call.reader(), name)?).await?,
         Address::Skill(group, skill) => of_skill(call, group, skill).await?,
     };
-    point_at(call, address, &mut card);
+    point_at(call.app, &call.base_url(), address, &mut card);
     Ok(card)
 }
 
-pub(super) fn point_at(call: &Call, address: &Address, card: &mut Value) {
+/// The card of a version of a workflow, for the faces that have no stored one to serve.
+pub(crate) fn workflow_card(app: &App, base_url: &str, name: EntryName, version: &Version) -> Value {
+    let mut card = cardex_formats::workflow::card(&version.content.description, &version.id);
+    point_at(app, base_url, &Address::Agent(name), &mut card);
+    if !app.settings.agent.strict_card {
+        cardex_a2a::card::merge_legacy(&mut card);
+    }
+    card
+}
+
+/// Where the gateway serves an entry.
+pub(crate) fn interfaces(base_url: &str, name: EntryName) -> Vec<Interface> {
+    serde_json::from_value(listed_interfaces(base_url, &Address::Agent(name))).unwrap_or_default()
+}
+
+fn listed_interfaces(base_url: &str, address: &Address) -> Value {
+    let tenant = address.tenant();
+    cardex_a2a::card::interfaces(&format!("{base_url}/gateway/{tenant}"), Some(&tenant)).into()
+}
+
+pub(super) fn point_at(app: &App, base_url: &str, address: &Address, card: &mut Value) {
     let Some(fields) = card.as_object_mut() else { return };
     fields.retain(|name, _| !NO_LONGER_TRUE.contains(&name.as_str()));
     let skills = card.get_mut("skills").and_then(Value::as_array_mut).into_iter().flatten();
     skills.filter_map(Value::as_object_mut).for_each(|skill| drop(skill.shift_remove("securityRequirements")));
     if let Some(pushes) = card.pointer_mut("/capabilities/pushNotifications") {
-        *pushes = (*pushes == true && call.app.pipeline.relays_pushes()).into();
+        *pushes = (*pushes == true && app.pipeline.relays_pushes()).into();
     }
-    let schemes = auth::security_schemes(&call.app.settings, "http");
+    let schemes = auth::security_schemes(&app.settings, "http");
     (card["securityRequirements"], _) = auth::security_requirements(&schemes);
     card["securitySchemes"] = schemes.into();
-    let tenant = address.tenant();
-    let url = format!("{}/gateway/{tenant}", call.base_url());
-    card["supportedInterfaces"] = cardex_a2a::card::interfaces(&url, Some(&tenant)).into();
+    card["supportedInterfaces"] = listed_interfaces(base_url, address);
     cardex_a2a::card::upgrade(card);
 }
 

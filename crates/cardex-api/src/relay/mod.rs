@@ -4,7 +4,7 @@ mod address;
 mod card;
 
 pub(crate) use address::Address;
-pub(crate) use card::card;
+pub(crate) use card::{card, interfaces, workflow_card};
 use cardex_a2a::{Outcome, Protocol, Reply, Request};
 use cardex_runtime::calls::{CallContext, HOPS_HEADER, TRACEPARENT_HEADER, TRACESTATE_HEADER, in_protocol};
 use http::{HeaderName, HeaderValue};
@@ -35,7 +35,7 @@ impl cardex_a2a::Handler for Relay<'_> {
             }
         };
         if let Outcome::Card(card) = &mut reply.outcome {
-            card::point_at(call, address, card);
+            card::point_at(call.app, &call.base_url(), address, card);
         }
         Ok(reply)
     }

@@ -131,6 +131,9 @@ impl Item for ArtifactEntry {
         each(Term::Coordinates(&scope.group, &scope.id));
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
         each(Term::Discoverable(scope.artifact_type));
+        if scope.artifact_type.found_as() != scope.artifact_type {
+            each(Term::Discoverable(scope.artifact_type.found_as()));
+        }
         if self.health_checks() == HealthChecks::Probes {
             each(Term::Probed);
         }

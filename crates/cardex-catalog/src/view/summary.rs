@@ -64,6 +64,11 @@ impl Summary {
         if artifact.artifact_type != ArtifactType::AgentCard {
             return Self::default();
         }
+        Self::reached_at(artifact, latest, &latest.content.description.interfaces)
+    }
+
+    /// For an agent whose address depends on the request, as a workflow's does.
+    pub fn reached_at(artifact: &Artifact, latest: &Version, interfaces: &[Interface]) -> Self {
         let card = &latest.content.description;
         let can = |capability| card.values(KeyKind::Capability).any(|enabled| enabled == capability);
         let is_plain = |text: &Arc<str>| text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\');
@@ -80,8 +85,8 @@ impl Summary {
             version: &latest.id,
             owner: &artifact.stamps.owner,
             created_on: artifact.stamps.created_on,
-            url: card.interfaces.first().map(|interface| &*interface.url),
-            supported_interfaces: &card.interfaces,
+            url: interfaces.first().map(|interface| &*interface.url),
+            supported_interfaces: interfaces,
             skills: card.values(KeyKind::Skill).collect(),
             capabilities: Capabilities { streaming: can("streaming"), push_notifications: can("pushNotifications") },
         };

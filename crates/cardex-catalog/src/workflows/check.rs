@@ -99,7 +99,7 @@ impl<'a> Check<'a> {
         let name = named.try_into()?;
         let agent = self.reader.in_use(&name)?;
         let (artifact_type, description) = (agent.scope.artifact_type, &agent.version.content.description);
-        if !ArtifactType::AGENTS.contains(&artifact_type) {
+        if artifact_type.found_as() != ArtifactType::AgentCard {
             return Err(invalid(format!("{named} is no agent: its type is {artifact_type}")));
         }
         if let Some(skill) = step.skill.as_ref().filter(|id| description.parts.iter().all(|part| part.id != *id)) {

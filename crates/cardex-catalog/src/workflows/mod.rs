@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
 /// The filters of `find` that an index answers, in no group.
 pub fn discovery(find: &Find) -> Discovery<'_> {
     let mut query =
-        Discovery { any_of_types: ArtifactType::AGENTS, name: find.name.as_deref(), ..Discovery::default() };
+        Discovery { artifact_type: Some(ArtifactType::AgentCard), name: find.name.as_deref(), ..Discovery::default() };
     (query.healthy, query.signed) = (find.healthy, find.signed);
     for (kind, values) in [
         (KeyKind::Skill, &find.skill),

@@ -6,14 +6,17 @@ use super::file::{File, Skill};
 use crate::distinct::distinct;
 use crate::manifest::index::Keys;
 use crate::manifest::lenient::Lenient;
-use crate::{Description, Interface, KeyKind, Part};
+use crate::{Description, KeyKind, Part};
 
+/// A tag of each skill, and an index key that tells workflows from other agents.
+pub const KIND: &str = "workflow";
 const CAPABILITIES: [&str; 2] = ["streaming", "pushNotifications"];
 const MODES: [&str; 2] = ["text/plain", "application/json"];
 
 pub(super) fn describe(file: &File) -> Description {
     let skills = skills(file);
     let keys = Keys::new()
+        .with(KeyKind::Kind, [KIND])
         .with(KeyKind::Skill, skills.iter().map(|skill| skill.id.as_str()))
         .with(KeyKind::Capability, CAPABILITIES)
         .with(KeyKind::InputMode, MODES)
@@ -33,8 +36,8 @@ pub(super) fn describe(file: &File) -> Description {
     }
 }
 
-/// The A2A 1.0 card of a published workflow. `version` stands in if it states none.
-pub fn card(workflow: &Description, version: &str, interfaces: &[Interface]) -> Value {
+/// The A2A 1.0 card of a published workflow. `version` stands in if it states none. The gateway adds the interfaces.
+pub fn card(workflow: &Description, version: &str) -> Value {
     let name = workflow.name.as_deref().unwrap_or_default();
     let text = workflow.text.as_deref().unwrap_or(name);
     let skills = workflow.parts.iter().map(|Part { id, name, description, tags, examples }| {
@@ -45,7 +48,7 @@ pub fn card(workflow: &Description, version: &str, interfaces: &[Interface]) -> 
         "name": name,
         "description": text,
         "version": workflow.version.as_deref().unwrap_or(version),
-        "supportedInterfaces": interfaces,
+        "supportedInterfaces": [],
         "capabilities": Value::from_iter(CAPABILITIES.map(|capability| (capability, true))),
         "defaultInputModes": MODES,
         "defaultOutputModes": MODES,
@@ -59,7 +62,7 @@ pub(super) fn skills(file: &File) -> Vec<Skill> {
     let (id, name) = (id.unwrap_or_else(|| "run".into()), Some(file.name.clone()));
     let own = Skill { id, name, description: None, tags: Vec::new(), examples: Vec::new() };
     let mut skills = if file.skills.is_empty() { vec![own] } else { file.skills.clone() };
-    skills.iter_mut().for_each(|skill| skill.tags.push("workflow".into()));
+    skills.iter_mut().for_each(|skill| skill.tags.push(KIND.into()));
     skills
 }
 

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-pub use self::card::card;
+pub use self::card::{KIND, card};
 pub use self::file::{File, Find, OnError, Skill, Step};
 pub use self::output::{CardFacts, OutputSchema, Promise, read_output};
 pub use self::template::{Context, render, text_of, weight};

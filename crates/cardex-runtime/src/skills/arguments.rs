@@ -215,8 +215,7 @@ pub fn reference(text: &str) -> Result<Reference> {
 
 /// The version that `GROUP/ID[@VERSION]` names.
 pub(super) fn version_path(entry: &str) -> Result<VersionPath> {
-    let EntryName { group, artifact, version } = entry.parse()?;
-    Ok(VersionPath { group, artifact, version: version.unwrap_or(VersionExpression::LATEST) })
+    entry.parse::<EntryName>().map(Into::into)
 }
 
 pub(super) fn page_size(limit: Option<usize>, default: usize) -> usize {

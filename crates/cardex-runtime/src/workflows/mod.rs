@@ -73,7 +73,7 @@ impl Hosted for Workflows {
     }
 
     fn card<'a>(&'a self, entry: &'a Arc<VersionEntry>) -> BoxFuture<'a, cardex_catalog::Result<Value>> {
-        let card = cardex_formats::workflow::card(&entry.version.content.description, &entry.version.id, &[]);
+        let card = cardex_formats::workflow::card(&entry.version.content.description, &entry.version.id);
         Box::pin(std::future::ready(Ok(card)))
     }
 
