@@ -17,7 +17,8 @@ const LENGTH_LIMIT: usize = 4096;
 const DEPTH_LIMIT: u16 = 32;
 /// The rounds of `all`, `exists`, `map` and `filter` in one evaluation, together.
 const ROUND_LIMIT: u64 = 100_000;
-const TIME_LIMIT: Duration = Duration::from_secs(1);
+/// An evaluation fails after this time. Any other outcome depends on the variables alone.
+pub const TIME_LIMIT: Duration = Duration::from_secs(1);
 /// The parser's frames are large, so it gets a stack of its own.
 const PARSER_STACK: usize = 64 << 20;
 

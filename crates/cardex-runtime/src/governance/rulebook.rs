@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use cardex_catalog::governance::{Credential, Edition, Inspection, Policy, Quota, Terms, covers, variables};
 use cardex_catalog::{Binding, Caller, Reader, Scope, View};
-use cardex_formats::condition::Condition;
+use cardex_formats::condition::{Condition, TIME_LIMIT};
 use serde_json::Value;
 
 use super::Facts;
@@ -38,7 +39,7 @@ pub(super) struct Rule<T> {
 pub(super) struct Case<'a> {
     pub facts: Facts<'a>,
     pub variables: Value,
-    /// A condition failed. It may have run out of time, so what follows from it is not to be remembered.
+    /// A condition ran out of time, so what follows from it is not to be remembered.
     pub is_doubtful: Cell<bool>,
 }
 
@@ -98,8 +99,9 @@ impl<T: Terms> Rule<T> {
     pub fn judge(&self, case: &Case) -> Option<Result<bool, String>> {
         covers(self.terms.targets(), case.scope()).then(|| {
             let Some(condition) = &self.condition else { return Ok(true) };
+            let started = Instant::now();
             let holds = condition.as_ref().as_ref().map_err(Clone::clone)?.holds(&case.variables);
-            holds.inspect_err(|_| case.is_doubtful.set(true))
+            holds.inspect_err(|_| case.is_doubtful.update(|was| was || started.elapsed() >= TIME_LIMIT))
         })
     }
 

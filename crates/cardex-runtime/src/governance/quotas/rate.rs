@@ -1,6 +1,6 @@
 //! A count of calls in a window, which opens with its first call.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Ledger;
@@ -39,10 +39,11 @@ impl Rate {
     }
 
     /// The error is the time to wait.
-    pub async fn take(&self, ledger: &Ledger) -> Result<(), Duration> {
+    pub async fn take(self: &Arc<Self>, ledger: &Arc<Ledger>) -> Result<(), Duration> {
         match self.take_drawn() {
             Some(outcome) => outcome,
-            None => Box::pin(self.draw(ledger)).await,
+            // In a task of its own, so that a caller who goes away loses nothing that was drawn.
+            None => tokio::spawn(self.clone().draw(ledger.clone())).await.unwrap_or(Err(Duration::ZERO)),
         }
     }
 
@@ -62,29 +63,31 @@ impl Rate {
         (now < state.ends && (state.spent < state.drawn || state.is_dry)).then(|| state.spend(now))
     }
 
-    async fn draw(&self, ledger: &Ledger) -> Result<(), Duration> {
+    async fn draw(self: Arc<Self>, ledger: Arc<Ledger>) -> Result<(), Duration> {
         let _alone = self.drawing.lock().await;
         if let Some(outcome) = self.take_drawn() {
             return outcome;
         }
         let (name, limit, window, asked) = (self.name.clone(), self.limit, self.window, Instant::now());
         let (then, size) = lock(&self.state).last_draw;
-        let wanted = if asked - then < BUSY { size * 2 } else { size / 2 }.clamp(1, (limit / SHARES).max(1));
-        let share = match ledger.store.is_shared() || window > FORGETTABLE {
-            true => ledger.ask(move |store| store.draw_calls(&name, wanted, limit, window)).await,
-            false => None,
+        let (wanted, share) = if ledger.store.is_shared() || window > FORGETTABLE {
+            let wanted = if asked - then < BUSY { size * 2 } else { size / 2 }.clamp(1, (limit / SHARES).max(1));
+            (wanted, ledger.ask(move |store| store.draw_calls(&name, wanted, limit, window)).await)
+        } else {
+            (limit, None)
         };
 
         let mut state = lock(&self.state);
         if asked >= state.ends {
             (state.ends, state.drawn, state.spent) = (asked + window, 0, 0);
         }
-        match share {
+        if let Some(share) = share {
             // Counted from the asking, so that no call of one window is spent in the next.
-            Some(share) => (state.ends, state.drawn) = (asked + share.remaining, state.drawn + share.calls),
-            None => state.drawn = limit,
+            state.ends = asked + share.remaining;
         }
-        state.is_dry = share.is_none_or(|share| share.calls < wanted);
+        let granted = share.map_or(wanted, |share| share.calls).min(limit - state.drawn);
+        state.drawn += granted;
+        state.is_dry = granted < wanted || state.drawn == limit;
         state.last_draw = (Instant::now(), wanted);
         state.spend(asked)
     }
