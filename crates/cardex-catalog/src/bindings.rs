@@ -1,4 +1,4 @@
-//! Bindings: which auth provider an agent uses to reach a target. Clients act on them; the registry only keeps them.
+//! Bindings: which auth provider an agent uses to reach a target. Clients act on them, and so does the gateway.
 
 use serde::{Deserialize, Serialize};
 
