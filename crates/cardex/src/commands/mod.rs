@@ -28,6 +28,7 @@ mod search;
 mod serve;
 mod sources;
 mod state;
+mod trust;
 mod uses;
 mod versions;
 mod watch;
@@ -75,6 +76,11 @@ commands! {
     Enable(state::Enable),
     Delete(delete::Delete),
     Purge(purge::Purge),
+    Health(trust::Health),
+    Sign(trust::Sign),
+    Verify(trust::Verify),
+    Trust(trust::Trust),
+    Review(trust::Review),
     Keys(keys::Keys),
     Policy(controls::Policies),
     Quota(controls::Quotas),
