@@ -1,9 +1,9 @@
-//! How a browser signs in and out: with a form, or at the identity provider by the code flow with PKCE.
+//! How a browser signs in and out: with a password or an API key, or at the identity provider by the code flow with PKCE.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use cardex_catalog::{Digest, Error, Result};
-use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, LOCATION, SET_COOKIE};
+use cardex_catalog::{Digest, Error, ErrorKind, Result};
+use http::header::{CACHE_CONTROL, LOCATION, SET_COOKIE, WWW_AUTHENTICATE};
 use http::{HeaderValue, StatusCode};
 
 use super::{Mechanism, refused, sessions, unavailable};
@@ -17,12 +17,12 @@ const CALLBACK: &str = "/auth/oidc/callback";
 
 pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
     let (auth, mut face) = (&settings.auth, routes.face("", reply::problem));
-    if auth.uses(Mechanism::Form) {
+    if auth.uses(Mechanism::Form) || auth.uses(Mechanism::ApiKey) {
         face.get("/auth/login", Access::Open, page);
+        face.post("/auth/login", Access::Open, submit);
         face.post("/auth/logout", Access::Open, logout);
     }
     if auth.form {
-        face.post("/auth/login", Access::Open, submit);
         face.post("/j_security_check", Access::Open, submit);
     }
     if auth.oidc.login {
@@ -32,44 +32,40 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
 }
 
 async fn page(call: &Call<'_>) -> Result<Response> {
-    if call.app.settings.auth.form { Ok(form_page(call, "")) } else { start(call).await }
-}
-
-fn form_page(call: &Call, notice: &str) -> Response {
-    // Encoded for a query, it holds nothing that HTML gives a meaning.
+    let auth = &call.app.settings.auth;
+    if auth.oidc.login && !auth.form {
+        return start(call).await;
+    }
     let back: String = form_urlencoded::byte_serialize(return_path(&call.query()).as_bytes()).collect();
-    let provider = match call.app.settings.auth.oidc.login {
-        true => format!(r#"<p><a href="oidc/start?return={back}">Use single sign-on</a></p>"#),
-        false => String::new(),
-    };
-    let html = format!(include_str!("login.html"), notice = notice, back = back, provider = provider);
-    let mut response = reply::bytes("text/html; charset=utf-8", html);
-    let policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
-    response.headers_mut().insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(policy));
-    response
+    redirect(&format!("{}/sign-in?return={back}", call.base_url()), [])
 }
 
-/// The fields go by Quarkus's names too.
 async fn submit(call: &Call<'_>) -> Result<Response> {
-    let (auth, body) = (&call.app.auth, call.bytes().await?);
+    let body = call.bytes().await?;
     let form = Query::parse(std::str::from_utf8(&body).ok().filter(|text| text.len() <= 8192).unwrap_or_default());
-    let field = |name: &str| form.text(name).or(form.text(&format!("j_{name}")));
-    let (name, password) = field("username")
-        .zip(field("password"))
-        .ok_or_else(|| Error::bad_request("the form takes a username and a password"))?;
-    match auth.users.check(call, name, password).await.map_err(|error| auth.counted(call, error)) {
-        Ok(caller) => {
-            let cookie = sessions::start(call, caller, call.app.settings.auth.users.get(name)).await?;
-            redirect(&format!("{}{}", call.base_url(), return_path(&call.query())), [cookie])
-        }
-        Err(error) if reply::status(error.kind) == StatusCode::UNAUTHORIZED => {
-            let mut page = form_page(call, "The name or the password is wrong.");
+    match session_for(call, &form).await.map_err(|error| call.app.auth.counted(call, error)) {
+        Ok(cookie) => redirect(&format!("{}{}", call.base_url(), return_path(&call.query())), [cookie]),
+        Err(error) if error.kind == ErrorKind::Unauthenticated => {
+            let mut refusal = reply::problem(&error, &call.app.settings);
             // A Basic challenge would make the browser put its own dialog over the page.
-            page.headers_mut().insert(http::header::WWW_AUTHENTICATE, HeaderValue::from_static("Form"));
-            Ok(reply::with_status(StatusCode::UNAUTHORIZED, page))
+            refusal.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Form"));
+            Ok(refusal)
         }
         Err(error) => Err(error),
     }
+}
+
+/// Returns the `Set-Cookie` header. The fields go by Quarkus's names too.
+async fn session_for(call: &Call<'_>, form: &Query<'_>) -> Result<HeaderValue> {
+    let (auth, settings) = (&call.app.auth, &call.app.settings.auth);
+    if let Some(key) = form.text("key").filter(|_| settings.uses(Mechanism::ApiKey)) {
+        return sessions::start_by_key(call, key.trim()).await;
+    }
+    let field = |name: &str| form.text(name).or(form.text(&format!("j_{name}")));
+    let (name, password) = field("username").zip(field("password")).filter(|_| settings.form).ok_or_else(|| {
+        Error::bad_request("the form takes a username and a password (auth.form), or a key (auth.api_keys)")
+    })?;
+    sessions::start(call, auth.users.check(call, name, password).await?, settings.users.get(name)).await
 }
 
 async fn logout(call: &Call<'_>) -> Result<Response> {

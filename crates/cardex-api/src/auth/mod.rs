@@ -30,6 +30,7 @@ use oidc::Issuers;
 use passwords::Users;
 pub use passwords::hash_password;
 pub(crate) use schemes::{security_requirements, security_schemes};
+pub(crate) use sessions::has_session;
 pub use settings::AuthSettings;
 pub(crate) use settings::{Mechanism, RoleSource};
 
@@ -118,6 +119,10 @@ impl Auth {
         }
         match authorization {
             Some(_) => Err(refused("the Authorization header holds no credential that this registry knows")),
+            // A key starts a session too, where no form does.
+            None if settings.uses(Mechanism::ApiKey) && !settings.uses(Mechanism::Form) => {
+                Ok(sessions::holder(call).await?.unwrap_or(Caller::ANONYMOUS))
+            }
             None => Ok(Caller::ANONYMOUS),
         }
     }
@@ -141,7 +146,7 @@ impl Auth {
         // Another replica may have just made it.
         self.failures.peek(call.client())?;
         call.view = Box::pin(call.catalog().fresh_view()).await?;
-        call.view.key_holder(key).ok_or_else(|| refused("the API key is unknown, revoked or expired"))
+        call.view.key_holder(key).ok_or_else(unknown_key)
     }
 
     async fn check_basic(&self, call: &Call<'_>, pair: &str) -> Result<Option<Verified>> {
@@ -175,6 +180,10 @@ impl Auth {
 /// The message never repeats the credential.
 fn refused(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Unauthenticated, message)
+}
+
+fn unknown_key() -> Error {
+    refused("the API key is unknown, revoked or expired")
 }
 
 /// The cause goes to the log only, since whoever asks is not signed in.

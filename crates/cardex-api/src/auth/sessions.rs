@@ -7,8 +7,8 @@ use http::header::COOKIE;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Verified, in_minutes};
-use super::passwords;
 use super::settings::LocalUser;
+use super::{Mechanism, passwords, unknown_key};
 use crate::http::Call;
 
 /// How long another replica may go on accepting a session that was ended.
@@ -22,6 +22,10 @@ enum Session {
         seal: Digest,
     },
     Provider(Caller),
+    /// What the key may do is decided anew for each request, so revoking it ends this too.
+    Key(Caller),
+    /// It ends when `auth.admin_key` changes.
+    AdminKey(Digest),
 }
 
 /// `None` also for a session that has ended, so that its browser can still reach the login page.
@@ -38,15 +42,35 @@ pub(super) async fn holder(call: &Call<'_>) -> Result<Option<Caller>> {
 
 /// Returns the `Set-Cookie` header.
 pub(super) async fn start(call: &Call<'_>, caller: Caller, local: Option<&LocalUser>) -> Result<HeaderValue> {
-    let (settings, token) = (&call.app.settings.auth.session, random_token());
+    let token = random_token();
     let session = match local {
-        Some(user) => Session::Local { name: caller.name.into(), seal: seal(&token, user) },
+        Some(user) => Session::Local { name: caller.name.into(), seal: seal(&token, &user.password) },
         None => Session::Provider(caller),
     };
-    let body = serde_json::to_string(&session).map_err(Error::internal)?;
-    let (store, key, end) = (call.catalog().store().clone(), key(&token), in_minutes(settings.minutes));
+    keep(call, &token, &session).await
+}
+
+/// Like [`start`], for the holder of an API key. The page need not keep the key then, where a script could read it.
+pub(super) async fn start_by_key(call: &Call<'_>, offered: &str) -> Result<HeaderValue> {
+    let token = random_token();
+    call.app.auth.failures.peek(call.client())?;
+    let session = match call.app.auth.admin_by(offered) {
+        Some(_) => Session::AdminKey(seal(&token, offered)),
+        None => Session::Key(call.catalog().fresh_view().await?.key_holder(offered).ok_or_else(unknown_key)?),
+    };
+    keep(call, &token, &session).await
+}
+
+/// Whether the request has a session's cookie, which signing out would take away.
+pub(crate) fn has_session(call: &Call) -> bool {
+    token(call).is_some()
+}
+
+async fn keep(call: &Call<'_>, token: &str, session: &Session) -> Result<HeaderValue> {
+    let (settings, body) = (&call.app.settings.auth.session, serde_json::to_string(session).map_err(Error::internal)?);
+    let (store, key, end) = (call.catalog().store().clone(), key(token), in_minutes(settings.minutes));
     tokio::task::spawn_blocking(move || store.put_session(&key.0, &body, end, now())).await??;
-    set_cookie(call, &settings.cookie, &token, settings.minutes)
+    set_cookie(call, &settings.cookie, token, settings.minutes)
 }
 
 /// Returns the `Set-Cookie` header.
@@ -83,8 +107,13 @@ async fn load(call: &Call<'_>, token: &str) -> Result<Option<Verified>> {
     let Some((body, end)) = stored else { return Ok(None) };
     let caller = match serde_json::from_str(&body).map_err(Error::internal)? {
         Session::Provider(caller) => settings.oidc.login.then_some(caller),
+        Session::Key(caller) => settings.uses(Mechanism::ApiKey).then_some(caller),
+        Session::AdminKey(sealed) => {
+            let current = settings.admin_key.as_deref().map(str::trim).filter(|key| seal(token, key) == sealed);
+            current.and_then(|key| call.app.auth.admin_by(key)).cloned()
+        }
         Session::Local { name, seal: sealed } => {
-            let user = settings.users.get(&name).filter(|user| settings.form && seal(token, user) == sealed);
+            let user = settings.users.get(&name).filter(|user| settings.form && seal(token, &user.password) == sealed);
             user.map(|user| passwords::caller(settings, &name, user)).transpose()?
         }
     };
@@ -99,7 +128,7 @@ fn key(token: &str) -> Digest {
     Digest::of(&[token.as_bytes()])
 }
 
-/// Without the token, which is not stored, it tells nothing of the password.
-fn seal(token: &str, user: &LocalUser) -> Digest {
-    Digest::of(&[token.as_bytes(), user.password.as_bytes()])
+/// Without the token, which is not stored, it tells nothing of the secret.
+fn seal(token: &str, secret: &str) -> Digest {
+    Digest::of(&[token.as_bytes(), secret.as_bytes()])
 }

@@ -121,7 +121,8 @@ async fn a_cookie_signs_a_browser_in_but_changes_nothing_for_another_site() {
     let (browser, url) = (browser.build().unwrap(), &registry.url);
     let log_in =
         async |path: &str, form: [(&str, &str); 2]| Reply::to(browser.post(format!("{url}{path}")).form(&form)).await;
-    assert!(!registry.get("/auth/login?return=/%22%3E%3Cscript%3E").await.text().contains("<script"));
+    let asking = Reply::to(browser.get(format!("{url}/auth/login?return=/%22%3E%3Cscript%3E"))).await;
+    assert_eq!(asking.header("location"), format!("{url}/sign-in?return=%2F%22%3E%3Cscript%3E"));
     log_in("/auth/login", [("username", "author"), ("password", "wrong")]).await.refused(401, "password is wrong");
     let elsewhere =
         log_in("/j_security_check?return=@evil.example", [("j_username", "author"), ("j_password", PASSWORD)]).await;
