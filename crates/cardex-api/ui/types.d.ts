@@ -35,7 +35,8 @@ interface Problem {
   position?: { line: number; column: number };
 }
 
-type MarkdownNode = string | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: MarkdownNode[] };
+type MarkdownNode =
+  string | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: MarkdownNode[] };
 
 interface Hit extends Named {
   entry: string;
@@ -286,6 +287,26 @@ interface StepRun extends Timed {
 }
 
 interface WorkflowGraph {
-  steps: { id: string; description: string | null; agent: string | null; find: string | null; when: string | null; gather: string | null; prompt: string | null }[];
+  steps: {
+    id: string;
+    description: string | null;
+    agent: string | null;
+    find: string | null;
+    when: string | null;
+    gather: string | null;
+    prompt: string | null;
+  }[];
   edges: { from: string; to: string }[];
+}
+
+interface RecordedCall {
+  entry: string;
+  operation: string;
+  skill: string;
+  tool: string;
+  outcome: string;
+  reason: string;
+  rule: string;
+  notes: string[];
+  durationMs: number;
 }

@@ -49,25 +49,38 @@ pub(super) fn with_imports(roots: &[&str]) -> Vec<String> {
 
 pub(super) async fn serve(call: &Call<'_>) -> Result<Response> {
     static BUILD: LazyLock<String> = LazyLock::new(build);
-    static PACKED: LazyLock<Cache<[u8; 32], Bytes>> = LazyLock::new(|| Cache::new(512));
+    static PACKED: LazyLock<Cache<Digest, Bytes>> = LazyLock::new(|| Cache::new(512));
 
     let (asked, path) = (call.text_param("build")?, call.text_param("file")?);
     // A page of another release must not run this one's modules. It reloads when one fails.
     let is_ours = asked == *BUILD || cfg!(debug_assertions);
     let media_type = MEDIA_TYPES.iter().find(|(ending, _)| is_ours && path.ends_with(ending));
-    let found = media_type.and_then(|(_, media_type)| Some((*media_type, file(&path)?)));
-    let (media_type, file) = found.ok_or_else(|| Error::not_found(Thing::Other, "such file in this release"))?;
+    let found = media_type.and_then(|(_, media_type)| Some((*media_type, joined(&path)?)));
+    let (media_type, text) = found.ok_or_else(|| Error::not_found(Thing::Other, "such file in this release"))?;
     let mut response = if gzip::is_accepted(call) {
-        let pack = || gzip::pack(&file.data, Compression::best());
-        gzip::packed(media_type, PACKED.get_or_insert_with(&file.metadata.sha256_hash(), pack)?)
+        let pack = || gzip::pack(text.as_bytes(), Compression::best());
+        gzip::packed(media_type, PACKED.get_or_insert_with(&Digest::of(&[text.as_bytes()]), pack)?)
     } else {
-        reply::bytes(media_type, file.data)
+        reply::bytes(media_type, text)
     };
     let headers = response.headers_mut();
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("public, max-age=31536000, immutable"));
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static("default-src 'none'"));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     Ok(response)
+}
+
+/// A style sheet comes with those that it imports written into it, since each would hold up the page.
+fn joined(path: &str) -> Option<String> {
+    let text = String::from_utf8_lossy(&file(path)?.data).into_owned();
+    if !path.ends_with(".css") {
+        return Some(text);
+    }
+    let expanded = |line: &str| match line.strip_prefix("@import \"").and_then(|rest| rest.strip_suffix("\";")) {
+        Some(import) => joined(&resolved(path, import)),
+        None => Some(format!("{line}\n")),
+    };
+    text.lines().map(expanded).collect()
 }
 
 /// What the last line of a static import names.

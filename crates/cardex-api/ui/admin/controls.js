@@ -31,12 +31,26 @@ export async function controlsPage(kind, signal, ...below) {
       [h("strong", "", id), terms.description && h("p", "muted", terms.description)],
       ...Object.values(kind.columns).map((cell) => cell(terms)),
       [tags(terms.targets ?? []) || "Every entry", terms.when && h("p", "mono muted condition", terms.when)],
-      [button("Edit", () => edit(kind, all, id), "small"), button("Remove", () => confirm(`Remove ${id}?`, "It stops applying to calls at once.", "Remove", run), "small risky")],
+      [
+        button("Edit", () => edit(kind, all, id), "small"),
+        button(
+          "Remove",
+          () => confirm(`Remove ${id}?`, "It stops applying to calls at once.", "Remove", run),
+          "small risky",
+        ),
+      ],
     ];
   };
   const rows = Object.entries(all).map(row);
-  const list = rows.length ? table(["Id", ...Object.keys(kind.columns), "Applies to", ""], rows) : h("div", "card", empty(kind.symbol, `There is no ${kind.noun}`, kind.none));
-  return page(kind.title, kind.lead, button([icon("plus"), `New ${kind.noun}`], () => edit(kind, all), "primary"), h("div", "sections", list, below));
+  const list = rows.length
+    ? table(["Id", ...Object.keys(kind.columns), "Applies to", ""], rows)
+    : h("div", "card", empty(kind.symbol, `There is no ${kind.noun}`, kind.none));
+  return page(
+    kind.title,
+    kind.lead,
+    button([icon("plus"), `New ${kind.noun}`], () => edit(kind, all), "primary"),
+    h("div", "sections", list, below),
+  );
 }
 
 /** @param {Kind} kind @param {Record<string, Terms>} all @param {string} [existing] */
@@ -45,10 +59,22 @@ function edit(kind, all, existing) {
   const id = input({ required: true, value: existing, readonly: Boolean(existing) });
   const description = input({ value: terms.description });
   const targets = input({ value: terms.targets?.join(", "), placeholder: "Every entry" });
-  const when = textarea({ rows: 2, class: "mono", spellcheck: "false", placeholder: '"finance" in caller.teams' }, terms.when ?? "");
+  const when = textarea(
+    { rows: 2, class: "mono", spellcheck: "false", placeholder: '"finance" in caller.teams' },
+    terms.when ?? "",
+  );
   const own = kind.editor(terms);
   /** @returns {[string, Terms]} */
-  const draft = () => [id.value.trim(), { ...terms, description: description.value, targets: items(targets.value), when: when.value.trim() || undefined, ...own.read() }];
+  const draft = () => [
+    id.value.trim(),
+    {
+      ...terms,
+      description: description.value,
+      targets: items(targets.value),
+      when: when.value.trim() || undefined,
+      ...own.read(),
+    },
+  ];
   async function run() {
     const [name, body] = draft();
     if (!existing && Object.hasOwn(all, name)) throw new Error(`there is already one with the id ${name}`);
@@ -61,7 +87,7 @@ function edit(kind, all, existing) {
     h("div", "pair", field("Id", id), field("Description", description)),
     own.fields,
     field("Targets", targets, "GROUP/ID, where either may be *, separated by commas."),
-    field("Condition", when, `In CEL, over caller, target, operation, skill and tool. ${kind.condition}`),
+    field("Condition", when, `In CEL, over caller, target, labels, operation, skill and tool. ${kind.condition}`),
     kind.trial?.(draft),
   );
 }

@@ -43,16 +43,33 @@ const CREDENTIALS = {
   columns: { Kind: ({ auth }) => KINDS[auth.kind]?.[0], "Sent to": ({ prefix }) => h("span", "mono", prefix) },
   editor({ prefix: stored, auth = {} }) {
     const prefix = input({ type: "url", required: true, value: stored, placeholder: "https://agent.example/a2a" });
-    const boxes = Object.fromEntries(Object.entries(MEMBERS).map(([name, [, placeholder]]) => [name, input({ placeholder, value: [auth[name]].flat().join(", ") })]));
+    const boxes = Object.fromEntries(
+      Object.entries(MEMBERS).map(([name, [, placeholder]]) => [
+        name,
+        input({ placeholder, value: [auth[name]].flat().join(", ") }),
+      ]),
+    );
     const members = h("div", "pair");
-    const show = () => fill(members, KINDS[kind.value][1].map((name) => field(MEMBERS[name][0], boxes[name])));
-    const kind = select(Object.entries(KINDS).map(([name, [label]]) => [name, label]), auth.kind, { onchange: show });
+    const show = () =>
+      fill(
+        members,
+        KINDS[kind.value][1].map((name) => field(MEMBERS[name][0], boxes[name])),
+      );
+    const kind = select(
+      Object.entries(KINDS).map(([name, [label]]) => [name, label]),
+      auth.kind,
+      { onchange: show },
+    );
     show();
-    const value = (/** @type {string} */ name) => (name === "scopes" ? items(boxes[name].value) : boxes[name].value.trim() || undefined);
+    const value = (/** @type {string} */ name) =>
+      name === "scopes" ? items(boxes[name].value) : boxes[name].value.trim() || undefined;
     const typed = () => Object.fromEntries(KINDS[kind.value][1].map((name) => [name, value(name)]));
     return {
       fields: [h("div", "pair", field("Sent only to", prefix), field("Kind", kind)), members],
-      read: () => ({ prefix: prefix.value, auth: { ...(auth.kind === kind.value && auth), kind: kind.value, ...typed() } }),
+      read: () => ({
+        prefix: prefix.value,
+        auth: { ...(auth.kind === kind.value && auth), kind: kind.value, ...typed() },
+      }),
     };
   },
 };

@@ -9,8 +9,15 @@ import { rulesForm } from "../parts/rules.js";
 import { button, empty, linkButton, notice, page, pager, section, table, time, toast } from "../parts/widgets.js";
 
 const PAGE_LENGTH = 20;
-const ROLES = [["reader", "Reader"], ["developer", "Developer"], ["admin", "Admin"]];
-const HOLDERS = [["users", "User or key"], ["teams", "Team"]];
+const ROLES = [
+  ["reader", "Reader"],
+  ["developer", "Developer"],
+  ["admin", "Admin"],
+];
+const HOLDERS = [
+  ["users", "User or key"],
+  ["teams", "Team"],
+];
 
 const groupPage = (/** @type {string} */ group) => withQuery("admin/groups", { group });
 
@@ -34,7 +41,11 @@ async function allGroups({ query, signal }) {
     time(createdOn),
     linkButton("Entries", withQuery("./", { group: groupId }), "small"),
   ]);
-  const none = empty("people", "There are no groups", "A group holds a team's entries, under its own grants and rules.");
+  const none = empty(
+    "people",
+    "There are no groups",
+    "A group holds a team's entries, under its own grants and rules.",
+  );
   return page(
     "Groups",
     "Grants and rules are set for each group.",
@@ -42,7 +53,12 @@ async function allGroups({ query, signal }) {
     h(
       "div",
       "sections",
-      h("div", "stack", rows.length ? table(["Group", "Owner", "Created", ""], rows) : h("div", "card", none), pager(count, offset, PAGE_LENGTH, (offset) => withQuery("admin/groups", { offset }))),
+      h(
+        "div",
+        "stack",
+        rows.length ? table(["Group", "Owner", "Created", ""], rows) : h("div", "card", none),
+        pager(count, offset, PAGE_LENGTH, (offset) => withQuery("admin/groups", { offset })),
+      ),
       rules && section("Rules of the whole registry", null, rulesForm(`${V3}/admin/rules`, rules)),
     ),
   );
@@ -66,7 +82,13 @@ async function oneGroup(group, signal) {
     h(
       "div",
       "sections settings",
-      section("Grants", null, grants ? grantsForm(grantsApi, grants) : notice("info", "Only the group's owner and its admins see its grants.")),
+      section(
+        "Grants",
+        null,
+        grants
+          ? grantsForm(grantsApi, grants)
+          : notice("info", "Only the group's owner and its admins see its grants."),
+      ),
       section("Before a version is served", null, requirementsForm(requirementsApi, requirements)),
       section("Rules", null, rulesForm(rulesApi, rules, inherited)),
     ),
@@ -76,14 +98,15 @@ async function oneGroup(group, signal) {
 /** @param {string} address @param {Record<string, Record<string, string>>} grants */
 function grantsForm(address, grants) {
   const held = HOLDERS.flatMap(([kind]) => Object.entries(grants[kind]).map((grant) => [kind, ...grant]));
-  const editor = rowsEditor("grant", held, ([kind, name, role] = []) => [
+  const editor = rowsEditor("grant", held, ([kind, name, role]) => [
     select(HOLDERS, kind, { "aria-label": "Kind of holder" }),
     input({ value: name, required: true, placeholder: "Name", "aria-label": "Name of the holder" }),
     select(ROLES, role, { "aria-label": "Role" }),
   ]);
   const of = (/** @type {string} */ wanted) =>
     Object.fromEntries(editor.values().flatMap(([kind, name, role]) => (kind === wanted ? [[name.trim(), role]] : [])));
-  const run = () => send("PUT", address, { users: of("users"), teams: of("teams") }).then(() => toast("The grants are saved."));
+  const run = () =>
+    send("PUT", address, { users: of("users"), teams: of("teams") }).then(() => toast("The grants are saved."));
   const help = h("p", "muted", "A grant gives a role in this group only. A team is a group at the identity provider.");
   return h("div", "card", form({ submit: "Save grants", run }, help, editor.element));
 }
@@ -91,14 +114,23 @@ function grantsForm(address, grants) {
 /** @param {string} address @param {{approval: boolean, signature: boolean}} required */
 function requirementsForm(address, required) {
   const [approval, signature] = [input({ checked: required.approval }), input({ checked: required.signature })];
-  const run = () => send("PUT", address, { approval: approval.checked, signature: signature.checked }).then(() => toast("The requirements are saved."));
-  const boxes = [checkbox("Someone other than its author approves it", approval), checkbox("An Agent Card is signed by a trusted signer", signature)];
+  const run = () =>
+    send("PUT", address, { approval: approval.checked, signature: signature.checked }).then(() =>
+      toast("The requirements are saved."),
+    );
+  const boxes = [
+    checkbox("Someone other than its author approves it", approval),
+    checkbox("An Agent Card is signed by a trusted signer", signature),
+  ];
   return h("div", "card", form({ submit: "Save requirements", run }, boxes));
 }
 
 /** @param {string} address @param {AbortSignal} signal @returns {Promise<Record<string, string>>} */
 async function rulesAt(address, signal) {
-  const level = async (/** @type {string} */ rule) => [rule.toLowerCase(), (await get(`${address}/${rule}`, {}, signal)).config];
+  const level = async (/** @type {string} */ rule) => [
+    rule.toLowerCase(),
+    (await get(`${address}/${rule}`, {}, signal)).config,
+  ];
   return Object.fromEntries(await Promise.all((await get(address, {}, signal)).map(level)));
 }
 

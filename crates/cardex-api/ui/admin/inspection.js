@@ -24,7 +24,10 @@ const INSPECTIONS = {
     In: ({ direction }) => DIRECTIONS[direction],
   },
   editor(terms) {
-    const action = select(["log", "redact", "block"].map((name) => [name, spelled(name)]), terms.action);
+    const action = select(
+      ["log", "redact", "block"].map((name) => [name, spelled(name)]),
+      terms.action,
+    );
     const direction = select(Object.entries(DIRECTIONS), terms.direction);
     const detect = input({ value: terms.detect?.join(", "), placeholder: "secrets, personal, injection" });
     const url = input({ type: "url", value: terms.inspector?.url, placeholder: "None" });
@@ -34,7 +37,12 @@ const INSPECTIONS = {
         field("Patterns", detect, "Any of secrets, personal and injection, or one kind of data such as email or iban."),
         field("Outside inspector", url),
       ],
-      read: () => ({ action: action.value, direction: direction.value, detect: items(detect.value), inspector: url.value ? { ...terms.inspector, url: url.value } : undefined }),
+      read: () => ({
+        action: action.value,
+        direction: direction.value,
+        detect: items(detect.value),
+        inspector: url.value ? { ...terms.inspector, url: url.value } : undefined,
+      }),
     };
   },
 };

@@ -7,11 +7,31 @@ import { number, sentence, spelled } from "../lib/words.js";
 import { ask, confirm, field, input, select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { stateMark } from "../parts/marks.js";
-import { button, empty, entryLink, facts, notice, page, pager, section, table, time, toast, webLink } from "../parts/widgets.js";
+import {
+  button,
+  empty,
+  entryLink,
+  facts,
+  notice,
+  page,
+  pager,
+  section,
+  table,
+  time,
+  toast,
+  webLink,
+} from "../parts/widgets.js";
 
 const PAGE_LENGTH = 25;
 /** @type {Record<string, string>} */
-const KINDS = { url: "URL", manifest: "Catalog manifest", "mcp-registry": "MCP Registry", apicurio: "Apicurio or Cardex", folder: "Folder", kubernetes: "Kubernetes" };
+const KINDS = {
+  url: "URL",
+  manifest: "Catalog manifest",
+  "mcp-registry": "MCP Registry",
+  apicurio: "Apicurio or Cardex",
+  folder: "Folder",
+  kubernetes: "Kubernetes",
+};
 
 const sourceApi = (/** @type {string} */ id) => path`api/v1/sources/${id}`;
 const sourcePage = (/** @type {string} */ source) => withQuery("admin/sources", { source });
@@ -30,7 +50,11 @@ export default async function sources({ query, signal }) {
     number(entryCount),
     checkedOn && time(checkedOn),
   ]);
-  const none = empty("sync", "Nothing is followed", "A source keeps entries in step with a URL, a folder, a cluster or another registry.");
+  const none = empty(
+    "sync",
+    "Nothing is followed",
+    "A source keeps entries in step with a URL, a folder, a cluster or another registry.",
+  );
   return page(
     "Sources",
     "A change at a source becomes a version, under the rules of its group.",
@@ -44,13 +68,28 @@ export default async function sources({ query, signal }) {
 function oneSource(source) {
   const { id, terms, held, entries } = source;
   const refresh = () => send("POST", `${sourceApi(id)}/refresh`).then(() => go(), toast);
-  const remove = () => confirm(`Stop following ${id}?`, "Its entries stay as they are.", "Stop following", () => send("DELETE", sourceApi(id)).then(() => go("admin/sources")));
+  const remove = () =>
+    confirm(`Stop following ${id}?`, "Its entries stay as they are.", "Stop following", () =>
+      send("DELETE", sourceApi(id)).then(() => go("admin/sources")),
+    );
   const listed = entries.slice(0, 100).map(({ entry, standing }) => [entryLink(entry), spelled(standing)]);
   const body = h(
     "div",
     "sections",
-    held.length > 0 && section("Held back", null, table(["Item", "Why"], held.slice(0, 100).map(({ key, cause }) => [h("span", "mono", key), sentence(cause)]))),
-    section(["Entries", h("span", "amount", number(source.entryCount))], null, listed.length ? table(["Entry", "Standing"], listed) : notice("plain", "It has made none yet.")),
+    held.length > 0 &&
+      section(
+        "Held back",
+        null,
+        table(
+          ["Item", "Why"],
+          held.slice(0, 100).map(({ key, cause }) => [h("span", "mono", key), sentence(cause)]),
+        ),
+      ),
+    section(
+      ["Entries", h("span", "amount", number(source.entryCount))],
+      null,
+      listed.length ? table(["Entry", "Standing"], listed) : notice("plain", "It has made none yet."),
+    ),
   );
   const about = facts([
     ["State", stateMark(source.state)],
@@ -63,7 +102,11 @@ function oneSource(source) {
   return page(
     id,
     h("a", { class: "link", href: "admin/sources" }, "All sources"),
-    [button("Remove", remove, "risky"), button("Edit", () => edit(source)), button([icon("sync"), "Sync now"], refresh, "primary")],
+    [
+      button("Remove", remove, "risky"),
+      button("Edit", () => edit(source)),
+      button([icon("sync"), "Sync now"], refresh, "primary"),
+    ],
     source.error && notice("bad", sentence(source.error)),
     h("div", "columns", body, h("aside", { "aria-label": "Facts" }, about)),
   );
@@ -77,7 +120,10 @@ function edit(source) {
   const location = input({ required: true, value: terms?.location });
   const group = input({ value: terms?.group, placeholder: "default" });
   const interval = input({ type: "number", min: 1, value: terms?.intervalSeconds, placeholder: "By its kind" });
-  const [narrowing, secret] = [input({ value: terms?.select }), input({ value: terms?.secret, placeholder: "env:NAME" })];
+  const [narrowing, secret] = [
+    input({ value: terms?.select }),
+    input({ value: terms?.secret, placeholder: "env:NAME" }),
+  ];
   async function run() {
     const name = id.value.trim();
     await send("PUT", sourceApi(name), {
@@ -97,7 +143,11 @@ function edit(source) {
     h("div", "pair", field("Id", id), field("Kind", kind)),
     field("Location", location, "A URL, the absolute path of a folder on the server, or a namespace."),
     h("div", "pair", field("Group", group), field("Seconds between reads", interval)),
-    field("Only", narrowing, "A label selector in Kubernetes, part of a name in an MCP Registry, or a group in Apicurio."),
+    field(
+      "Only",
+      narrowing,
+      "A label selector in Kubernetes, part of a name in an MCP Registry, or a group in Apicurio.",
+    ),
     session.may.administer && field("Secret", secret, "Where the server finds a bearer token: env:NAME or file:PATH."),
   );
 }

@@ -21,17 +21,28 @@ const SCHEMES = [
 /** @param {string} title @param {Entry} entry @param {Version} version */
 export function parts(title, entry, version) {
   const { document } = version;
-  const tools = objects([object(document).tools, object(object(document).result).tools, document, [document]].find(Array.isArray));
+  const tools = objects(
+    [object(document).tools, object(object(document).result).tools, document, [document]].find(Array.isArray),
+  );
   const schemas = new Map(tools.map((tool) => [tool.name, object(tool.inputSchema)]));
   const example = (/** @type {string} */ message) => {
-    const href = withQuery("playground", { agent: entryName(entry), version: pinOf(entry), message: message.slice(0, 1000) });
+    const href = withQuery("playground", {
+      agent: entryName(entry),
+      version: pinOf(entry),
+      message: message.slice(0, 1000),
+    });
     return entry.mayCall ? h("a", { class: "example", href }, icon("play"), message) : h("span", "example", message);
   };
   const part = (/** @type {Part} */ part) =>
     h(
       "li",
       "",
-      h("div", "part-title", h("h3", part.name ? "" : "mono", part.name || part.id), part.name && h("span", "mono muted", part.id)),
+      h(
+        "div",
+        "part-title",
+        h("h3", part.name ? "" : "mono", part.name || part.id),
+        part.name && h("span", "mono muted", part.id),
+      ),
       part.description && h("p", "", part.description),
       tags(part.tags),
       part.examples.length > 0 && h("div", "examples", part.examples.slice(0, 4).map(example)),
@@ -43,7 +54,12 @@ export function parts(title, entry, version) {
     section(
       [title, h("span", "amount", version.partCount)],
       null,
-      h("ul", "card rows parts", version.parts.map(part), left > 0 && h("li", "muted", `The document has ${left} more.`)),
+      h(
+        "ul",
+        "card rows parts",
+        version.parts.map(part),
+        left > 0 && h("li", "muted", `The document has ${left} more.`),
+      ),
     )
   );
 }
@@ -67,7 +83,13 @@ function properties(schema) {
 /** @param {Version} version */
 export function interfaces(version) {
   const rows = version.interfaces.map(({ url, protocolBinding, protocolVersion }) =>
-    h("li", "line", badge([protocolBinding, protocolVersion && ` ${protocolVersion}`]), h("span", "mono grow", url), copyButton(url, "Copy the address")),
+    h(
+      "li",
+      "line",
+      badge([protocolBinding, protocolVersion && ` ${protocolVersion}`]),
+      h("span", "mono grow", url),
+      copyButton(url, "Copy the address"),
+    ),
   );
   return rows.length > 0 && section("Interfaces", null, h("ul", "card rows", rows.slice(0, 50)));
 }
@@ -78,14 +100,26 @@ export function security(version) {
   const rows = members(card.securitySchemes ?? card.security_schemes).map(([name, stated]) => {
     const [kind, scheme] = text(stated.type) ? [text(stated.type), stated] : (members(stated)[0] ?? ["", {}]);
     const place = text(scheme.name) && `${text(scheme.name)} in the ${text(scheme.in ?? scheme.location)}`;
-    const detail = place || text(scheme.scheme ?? scheme.openIdConnectUrl) || Object.keys(object(scheme.flows)).join(", ");
+    const detail =
+      place || text(scheme.scheme ?? scheme.openIdConnectUrl) || Object.keys(object(scheme.flows)).join(", ");
     return [SCHEMES.find(([pattern]) => pattern.test(kind))?.[1] ?? kind, name, detail];
   });
   // Cards from before 0.2 only name their schemes.
   rows.push(...list(object(card.authentication).schemes).map((scheme) => [text(scheme), "", ""]));
   const line = (/** @type {string[]} */ [kind, name, detail]) =>
-    h("li", "line", icon("lock"), h("strong", "", kind), h("span", "muted grow", detail), name && h("span", "tag", name));
-  const none = h("li", "line muted", version.document ? "The card asks for no credentials." : "See the document, which is too large to sum up.");
+    h(
+      "li",
+      "line",
+      icon("lock"),
+      h("strong", "", kind),
+      h("span", "muted grow", detail),
+      name && h("span", "tag", name),
+    );
+  const none = h(
+    "li",
+    "line muted",
+    version.document ? "The card asks for no credentials." : "See the document, which is too large to sum up.",
+  );
   return section("Security", null, h("ul", "card rows", rows.length ? rows.map(line) : none));
 }
 
@@ -97,6 +131,11 @@ export function outline(entry, version) {
   const open = linkButton("Open the document", entryPage(entry, "files", { version: pinOf(entry) }), "small");
   return [
     fields && section("Properties", open, fields),
-    (rows.length > 0 || !fields) && section("Defines", !fields && open, h("ul", "card rows parts", rows.length ? rows : h("li", "muted", "Nothing in it is indexed."))),
+    (rows.length > 0 || !fields) &&
+      section(
+        "Defines",
+        !fields && open,
+        h("ul", "card rows parts", rows.length ? rows : h("li", "muted", "Nothing in it is indexed.")),
+      ),
   ];
 }

@@ -52,7 +52,9 @@ export function frame(entry, current, ...content) {
   ];
   const links = tabs
     .filter(([, , shown]) => shown)
-    .map(([tab, label]) => h("a", { href: entryPage(entry, tab, pin), "aria-current": tab === current ? "page" : null }, label));
+    .map(([tab, label]) =>
+      h("a", { href: entryPage(entry, tab, pin), "aria-current": tab === current ? "page" : null }, label),
+    );
   // On a phone the tabs scroll.
   const bar = h("nav", { class: "tabs", "aria-label": "This entry" }, links);
   requestAnimationFrame(() => (bar.scrollLeft = (links.find((link) => link.ariaCurrent)?.offsetLeft ?? 0) - 140));
@@ -83,7 +85,8 @@ export function frame(entry, current, ...content) {
           version && version.state !== "ENABLED" && stateBadge(version.state),
           entry.health && healthMark(entry.health.state),
           version && signatureMark(version.signature.state),
-          entry.visibility !== "entitled" && badge([icon(entry.visibility === "public" ? "globe" : "lock"), spelled(entry.visibility)]),
+          entry.visibility !== "entitled" &&
+            badge([icon(entry.visibility === "public" ? "globe" : "lock"), spelled(entry.visibility)]),
         ),
       ),
       h(
@@ -94,8 +97,15 @@ export function frame(entry, current, ...content) {
       ),
     ),
     bar,
-    entry.retired && notice("warn", "This entry was deleted. It is kept as history, and publishing it again revives it."),
-    pin.version && entry.latest && notice("info", `This is version ${pin.version}. `, h("a", { class: "link", href: entryPage(entry, current) }, `The latest is ${entry.latest}.`)),
+    entry.retired &&
+      notice("warn", "This entry was deleted. It is kept as history, and publishing it again revives it."),
+    pin.version &&
+      entry.latest &&
+      notice(
+        "info",
+        `This is version ${pin.version}. `,
+        h("a", { class: "link", href: entryPage(entry, current) }, `The latest is ${entry.latest}.`),
+      ),
     content,
   );
 }

@@ -30,7 +30,10 @@ async function ofType(entry, version, visit) {
     case "ENDPOINT":
       return [parts("Tools", entry, version), interfaces(version)];
     case "AGENT_SKILL":
-      return version.instructions && section("Instructions", null, h("div", "card card-body", markdown(version.instructions)));
+      return (
+        version.instructions &&
+        section("Instructions", null, h("div", "card card-body", markdown(version.instructions)))
+      );
     case "PROMPT_TEMPLATE":
       return (await import("./prompt.js")).prompt(entry, version, visit.signal);
     case "WORKFLOW":
@@ -45,12 +48,15 @@ function details(entry, version) {
   const document = object(version.document);
   const provider = object(document.provider);
   const filters = (/** @type {string} */ key, /** @type {string} */ filter) => {
-    const link = (/** @type {string} */ value) => h("a", { class: "tag", href: withQuery("./", { [filter]: value }) }, value);
+    const link = (/** @type {string} */ value) =>
+      h("a", { class: "tag", href: withQuery("./", { [filter]: value }) }, value);
     return version.keys[key] && h("div", "tags", version.keys[key].slice(0, 24).map(link));
   };
   const website = text(document.documentationUrl ?? document.websiteUrl ?? object(document.repository).url);
   const labels = Object.entries(entry.labels).filter(([key]) => key !== VISIBILITY_LABEL);
-  const rules = Object.entries(entry.rulesInForce).map(([rule, level]) => `${spelled(rule)}: ${spelled(level).toLowerCase()}`);
+  const rules = Object.entries(entry.rulesInForce).map(
+    ([rule, level]) => `${spelled(rule)}: ${spelled(level).toLowerCase()}`,
+  );
   return facts([
     ...standing(entry, version),
     ["Published", [time(version.createdOn), version.createdBy && ` by ${version.createdBy}`]],

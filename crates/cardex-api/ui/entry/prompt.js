@@ -22,7 +22,12 @@ export async function prompt(entry, version, signal) {
     const current = start();
     try {
       /** @type {{rendered: string, validationErrors: {variableName: string, message: string}[]}} */
-      const { rendered, validationErrors } = await send("POST", `${versionApi(entry, version.id)}/render`, body, current);
+      const { rendered, validationErrors } = await send(
+        "POST",
+        `${versionApi(entry, version.id)}/render`,
+        body,
+        current,
+      );
       for (const { name, control, fault } of variables) {
         const message = control.value && validationErrors.find((error) => error.variableName === name)?.message;
         control.ariaInvalid = String(Boolean(message));
@@ -36,9 +41,22 @@ export async function prompt(entry, version, signal) {
 
   await render();
   const pieces = text(document.template).split(/(\{\{[^{}]*\}\})/);
-  const template = h("pre", "wrapped", pieces.map((piece, at) => (at % 2 ? h("span", "token-key", piece) : piece)));
-  const fields = variables.length > 0 && h("div", { class: "card card-body pair", oninput: render }, variables.map(({ element }) => element));
-  return [section("Template", null, h("div", "code", template)), section("Render", null, h("div", "stack", fields, output))];
+  const template = h(
+    "pre",
+    "wrapped",
+    pieces.map((piece, at) => (at % 2 ? h("span", "token-key", piece) : piece)),
+  );
+  const fields =
+    variables.length > 0 &&
+    h(
+      "div",
+      { class: "card card-body pair", oninput: render },
+      variables.map(({ element }) => element),
+    );
+  return [
+    section("Template", null, h("div", "code", template)),
+    section("Render", null, h("div", "stack", fields, output)),
+  ];
 }
 
 /** @param {string} name @param {Record<string, any>} definition */
@@ -47,10 +65,15 @@ function variable(name, definition) {
   const choices = type === "boolean" ? ["true", "false"] : list(definition.enum).map(text);
   const placeholder = text(definition.default);
   const isNumber = type === "integer" || type === "number";
-  const typed = () => (isNumber ? input({ placeholder, inputmode: "decimal" }) : textarea({ placeholder, rows: 1, class: "growing" }));
-  const control = choices.length ? select([["", placeholder ? `Default (${placeholder})` : "Not set"], ...choices]) : typed();
+  const typed = () =>
+    isNumber ? input({ placeholder, inputmode: "decimal" }) : textarea({ placeholder, rows: 1, class: "growing" });
+  const control = choices.length
+    ? select([["", placeholder ? `Default (${placeholder})` : "Not set"], ...choices])
+    : typed();
   const fault = h("p", "hint fault");
-  const hint = [type, definition.required === true && "required", text(definition.description)].filter(Boolean).join(" · ");
+  const hint = [type, definition.required === true && "required", text(definition.description)]
+    .filter(Boolean)
+    .join(" · ");
   const element = field(name, control, hint);
   element.append(fault);
   // What is no JSON goes as text, and the server says what is wrong with it.

@@ -21,7 +21,8 @@ export default async function references(visit) {
       get(`${entryApi(entry)}/dependencies`, { version: version.id, limit: LIMIT }, visit.signal),
     ]);
     if (!users.count && !used.dependencies.length) {
-      const how = "Entries are joined by references, by urn:apicurio: links in their documents, and by the steps of workflows.";
+      const how =
+        "Entries are joined by references, by urn:apicurio: links in their documents, and by the steps of workflows.";
       return h("div", "card", empty("workflow", "It uses nothing, and nothing uses it", how));
     }
     const legend = h("div", "legend", h("span", "solid", "Pinned"), h("span", "dashed", "Follows the latest"));
@@ -40,8 +41,14 @@ function picture(entry, version, users, used) {
   const nodes = new Map([[centre, { id: centre, column: 0, element: box(centre, entry.artifactType, true) }]]);
   // A user may name any version of this entry.
   const known = (/** @type {string} */ name) => (nodes.has(name) ? name : centre);
-  const add = (/** @type {string} */ id, /** @type {string | null} */ type, /** @type {string} */ beside, /** @type {number} */ step) => {
-    if (!nodes.has(id)) nodes.set(id, { id, column: (nodes.get(known(beside))?.column ?? 0) + step, element: box(id, type) });
+  const add = (
+    /** @type {string} */ id,
+    /** @type {string | null} */ type,
+    /** @type {string} */ beside,
+    /** @type {number} */ step,
+  ) => {
+    if (!nodes.has(id))
+      nodes.set(id, { id, column: (nodes.get(known(beside))?.column ?? 0) + step, element: box(id, type) });
   };
   users.forEach((user) => add(user.entry, user.artifactType, user.uses, -1));
   used.forEach((target) => add(target.entry, target.artifactType, target.usedBy, 1));

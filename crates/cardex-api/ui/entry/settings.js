@@ -14,12 +14,18 @@ const VISIBILITIES = [
   ["entitled", "Entitled: whoever may read its group"],
   ["private", "Private: its owner and admins"],
 ];
-const STATES = "A deprecated version is served with a warning. A sunset one is served only by its number, and a disabled one not at all.";
+const STATES =
+  "A deprecated version is served with a warning. A sunset one is served only by its number, and a disabled one not at all.";
 
 /** @param {Visit} visit */
 export default async function settings(visit) {
   const entry = await loadEntry(visit);
-  if (!entry.mayChange) return frame(entry, "settings", notice("info", "Only its owner, those who run its group and admins can change this entry."));
+  if (!entry.mayChange)
+    return frame(
+      entry,
+      "settings",
+      notice("info", "Only its owner, those who run its group and admins can change this entry."),
+    );
   const sections = [
     section("Details", null, details(entry)),
     entry.version && section(`State of version ${entry.version.id}`, null, state(entry, entry.version)),
@@ -35,12 +41,13 @@ function details(entry) {
   const description = textarea({ placeholder: "The document's own", maxlength: 1024 }, entry.description ?? "");
   const visibility = select(VISIBILITIES, entry.visibility);
   const own = Object.entries(entry.labels).filter(([key]) => key !== VISIBILITY_LABEL);
-  const labels = rowsEditor("label", own, ([key, value] = ["", ""]) => [
+  const labels = rowsEditor("label", own, ([key, value]) => [
     input({ value: key, placeholder: "Key", "aria-label": "Key of a label", required: true }),
     input({ value, placeholder: "Value", "aria-label": "Value of a label" }),
   ]);
   async function run() {
-    const changed = (/** @type {string} */ typed, /** @type {string | null} */ stored) => (typed === (stored ?? "") ? undefined : typed);
+    const changed = (/** @type {string} */ typed, /** @type {string | null} */ stored) =>
+      typed === (stored ?? "") ? undefined : typed;
     const shown = visibility.value === entry.visibility ? entry.labels[VISIBILITY_LABEL] : visibility.value;
     await send("PUT", artifactApi(entry), {
       name: changed(name.value, entry.name),
@@ -58,7 +65,10 @@ function details(entry) {
 /** @param {Entry} entry @param {Version} version */
 function state(entry, version) {
   const states = new Set(["ENABLED", "DEPRECATED", "SUNSET", "DISABLED", version.state]);
-  const choice = select([...states].map((state) => [state, spelled(state)]), version.state);
+  const choice = select(
+    [...states].map((state) => [state, spelled(state)]),
+    version.state,
+  );
   async function run() {
     await send("PUT", `${versionApi(entry, version.id)}/state`, { state: choice.value });
     toast(`Version ${version.id} is ${choice.value.toLowerCase()}.`);
@@ -69,12 +79,17 @@ function state(entry, version) {
 
 /** @param {Entry} entry */
 function deletion(entry) {
-  const consequence = "It leaves search and discovery, and can no longer be called. Its history stays, unless this registry is set to erase.";
+  const consequence =
+    "It leaves search and discovery, and can no longer be called. Its history stays, unless this registry is set to erase.";
   async function run() {
     const { outcome } = await send("DELETE", entryApi(entry));
     toast(`${entryName(entry)} is ${outcome}.`);
     go("./");
   }
-  const trigger = button("Delete this entry", () => confirm(`Delete ${entryName(entry)}?`, consequence, "Delete", run), "risky");
+  const trigger = button(
+    "Delete this entry",
+    () => confirm(`Delete ${entryName(entry)}?`, consequence, "Delete", run),
+    "risky",
+  );
   return h("div", "card card-body line", h("p", "muted grow", consequence), trigger);
 }

@@ -10,10 +10,12 @@ import { pinOf } from "./frame.js";
 const { address, guarded } = session;
 /** A JSON string is a string in Python and JavaScript too. */
 const quoted = JSON.stringify;
-const shell = (/** @type {string} */ text) => (/^\w[\w@+=:./-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`);
+const shell = (/** @type {string} */ text) =>
+  /^\w[\w@+=:./-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 const curl = (/** @type {string} */ url, /** @type {string[]} */ ...options) =>
   [`curl ${shell(url)}`, ...(guarded ? ['-H "Authorization: Bearer $CARDEX_TOKEN"'] : []), ...options].join(" \\\n  ");
-const cardex = (/** @type {string} */ command, /** @type {string[]} */ ...words) => `cardex ${command} ${words.map(shell).join(" ")} --server ${shell(address)}`;
+const cardex = (/** @type {string} */ command, /** @type {string[]} */ ...words) =>
+  `cardex ${command} ${words.map(shell).join(" ")} --server ${shell(address)}`;
 const PYTHON_CLIENT = `httpx.AsyncClient(timeout=300${guarded ? `, headers={"Authorization": f"Bearer {os.environ['CARDEX_TOKEN']}"}` : ""})`;
 
 /** @param {Entry} entry @param {Version} version @returns {Snippets[]} */
@@ -27,18 +29,32 @@ export function snippetsFor(entry, version) {
     lead: "It comes byte for byte as it was published.",
     code:
       type === "AGENT_SKILL"
-        ? { cardex: `${cardex("pull", name)} --to .agents/skills`, curl: curl(`${stored}/content`, "--output skill.zip") }
+        ? {
+            cardex: `${cardex("pull", name)} --to .agents/skills`,
+            curl: curl(`${stored}/content`, "--output skill.zip"),
+          }
         : { curl: curl(`${stored}/content`), cardex: cardex("get", name) },
   };
-  const own = isCallable(type) ? calling(entry, version, name) : type === "MCP_SERVER" ? connecting(entry, version) : type === "PROMPT_TEMPLATE" ? rendering(version, stored) : null;
-  const finding = { title: "Let an assistant find it", lead: "The registry is an MCP server, with tools to search and read every entry.", code: mcpClients("cardex", `${address}/mcp`) };
+  const own = isCallable(type)
+    ? calling(entry, version, name)
+    : type === "MCP_SERVER"
+      ? connecting(entry, version)
+      : type === "PROMPT_TEMPLATE"
+        ? rendering(version, stored)
+        : null;
+  const finding = {
+    title: "Let an assistant find it",
+    lead: "The registry is an MCP server, with tools to search and read every entry.",
+    code: mcpClients("cardex", `${address}/mcp`),
+  };
   return /** @type {Snippets[]} */ ([own ?? [], fetching, finding].flat());
 }
 
 /** @param {Entry} entry @param {Version} version @param {string} name */
 function calling(entry, version, name) {
   const url = `${address}/${gatewayApi("agents", entry, pinOf(entry))}`;
-  const example = version.parts.flatMap((part) => part.examples).find((text) => /^\w[^\p{C}]{0,200}$/u.test(text)) ?? "Hello";
+  const example =
+    version.parts.flatMap((part) => part.examples).find((text) => /^\w[^\p{C}]{0,200}$/u.test(text)) ?? "Hello";
   const body = { message: { messageId: "1", role: "ROLE_USER", parts: [{ text: example }] } };
   const imports = guarded ? "import os\n" : "";
   const code = {
@@ -65,11 +81,15 @@ asyncio.run(main())`,
 import { Message } from "@a2a-js/sdk";
 import { ClientFactory, DefaultAgentCardResolver, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
 
-${guarded ? `const fetchImpl = (url, init = {}) => {
+${
+  guarded
+    ? `const fetchImpl = (url, init = {}) => {
   const headers = new Headers(init.headers);
   headers.set("Authorization", \`Bearer \${process.env.CARDEX_TOKEN}\`);
   return fetch(url, { ...init, headers });
-};` : "const fetchImpl = fetch;"}
+};`
+    : "const fetchImpl = fetch;"
+}
 const factory = new ClientFactory({
   cardResolver: new DefaultAgentCardResolver({ fetchImpl }),
   transports: [new JsonRpcTransportFactory({ fetchImpl })],
@@ -93,7 +113,11 @@ root_agent = RemoteA2aAgent(
 )`,
     cardex: cardex("call", name, example),
   };
-  return { title: "Call it", lead: "The gateway speaks A2A 1.0 and 0.3 for it, whatever it speaks itself, and applies the registry's policies.", code };
+  return {
+    title: "Call it",
+    lead: "The gateway speaks A2A 1.0 and 0.3 for it, whatever it speaks itself, and applies the registry's policies.",
+    code,
+  };
 }
 
 /** @param {Entry} entry @param {Version} version */
@@ -101,7 +125,11 @@ function connecting(entry, version) {
   if (!version.interfaces.length) return null;
   const url = `${address}/${gatewayApi("mcp", entry, pinOf(entry))}`;
   const lead = "The gateway passes each tool call on, under the registry's policies.";
-  return { title: "Connect to it", lead, code: mcpClients(entry.artifactId.replace(/\W+/g, "-").replace(/^-/, ""), url) };
+  return {
+    title: "Connect to it",
+    lead,
+    code: mcpClients(entry.artifactId.replace(/\W+/g, "-").replace(/^-/, ""), url),
+  };
 }
 
 /** @param {Version} version @param {string} stored */

@@ -13,10 +13,26 @@ const note = (/** @type {Child[]} */ ...content) => h("p", "hint", content);
 export function standing(entry, { signature }) {
   const { health, origin } = entry;
   const unsigned = signature.uncovered.length > 0 && note(`It does not cover ${signature.uncovered.join(", ")}.`);
-  const signed = [signature.signer && note(`By ${signature.signer}`), signature.reason && note(sentence(signature.reason)), unsigned];
+  const signed = [
+    signature.signer && note(`By ${signature.signer}`),
+    signature.reason && note(sentence(signature.reason)),
+    unsigned,
+  ];
   return [
-    ["Health", health && [stateMark(health.state), note("Changed ", time(health.since)), health.reason && note(sentence(health.reason))]],
-    ["Signature", signature.state !== "unsigned" ? [signatureMark(signature.state), signed] : entry.artifactType === "AGENT_CARD" && "None"],
+    [
+      "Health",
+      health && [
+        stateMark(health.state),
+        note("Changed ", time(health.since)),
+        health.reason && note(sentence(health.reason)),
+      ],
+    ],
+    [
+      "Signature",
+      signature.state !== "unsigned"
+        ? [signatureMark(signature.state), signed]
+        : entry.artifactType === "AGENT_CARD" && "None",
+    ],
     ["Origin", origin ? followed(entry, origin) : "Published directly"],
   ];
 }

@@ -20,15 +20,23 @@ export default async function versions(visit) {
   // One more than is shown, for the last row to be compared with.
   const paging = { order: "desc", offset, limit: PAGE_LENGTH + 1 };
   /** @type {[Entry, {count: number, versions: Listed[]}]} */
-  const [entry, { count, versions }] = await Promise.all([loadEntry(visit), get(`${artifactApi(named(visit))}/versions`, paging, signal)]);
+  const [entry, { count, versions }] = await Promise.all([
+    loadEntry(visit),
+    get(`${artifactApi(named(visit))}/versions`, paging, signal),
+  ]);
   const served = versions.filter(({ state }) => state !== "DISABLED").map(({ version }) => version);
   const [from, to] = [query.get("from") ?? served[1], query.get("to") ?? served[0]];
-  const address = (/** @type {Parameters_} */ changed) => entryPage(entry, "versions", { from, to, offset: offset || null, ...changed });
+  const address = (/** @type {Parameters_} */ changed) =>
+    entryPage(entry, "versions", { from, to, offset: offset || null, ...changed });
 
   const row = (/** @type {Listed} */ { version, state, owner, createdOn }) => {
     const before = served.includes(version) && served[served.indexOf(version) + 1];
     return [
-      [h("a", { class: "link mono", href: entryPage(entry, "", { version }) }, version), " ", version === entry.latest && badge("Latest", "info")],
+      [
+        h("a", { class: "link mono", href: entryPage(entry, "", { version }) }, version),
+        " ",
+        version === entry.latest && badge("Latest", "info"),
+      ],
       stateBadge(state),
       [time(createdOn), owner && ` by ${owner}`],
       before && linkButton("What changed", address({ from: before, to: version }), "small"),
@@ -39,14 +47,16 @@ export default async function versions(visit) {
     const control = select([...new Set([...served, from, to])], chosen, { "aria-label": label, onchange });
     return control;
   };
-  const pickers = () => h("div", "actions", picker("from", "Older version", from), icon("arrow"), picker("to", "Newer version", to));
+  const pickers = () =>
+    h("div", "actions", picker("from", "Older version", from), icon("arrow"), picker("to", "Newer version", to));
   const history = h(
     "div",
     "stack",
     table(["Version", "State", "Published", ""], versions.slice(0, PAGE_LENGTH).map(row)),
     pager(count, offset, PAGE_LENGTH, (offset) => address({ offset })),
   );
-  const compared = from && to && section("Difference", pickers(), await difference(entry, from, to, signal).catch(failed));
+  const compared =
+    from && to && section("Difference", pickers(), await difference(entry, from, to, signal).catch(failed));
   const parts = [section("History", null, history), compared];
   return frame(entry, "versions", h("div", "sections", query.has("from") ? parts.reverse() : parts));
 }

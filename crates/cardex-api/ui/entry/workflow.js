@@ -17,11 +17,19 @@ export async function workflow(entry, version, signal) {
     id,
     needs: plan.edges.filter((edge) => edge.to === id).map((edge) => edge.from),
     kind: when ? "dashed" : "",
-    element: h("div", "node", typeTile("AGENT_CARD"), h("div", "", h("strong", "clip", id), h("span", "clip muted", agent ?? find))),
+    element: h(
+      "div",
+      "node",
+      typeTile("AGENT_CARD"),
+      h("div", "", h("strong", "clip", id), h("span", "clip muted", agent ?? find)),
+    ),
   }));
   const rows = plan.steps.map(({ id, description, agent, find, gather, prompt, when }) => [
     [h("strong", "", id), description && h("p", "muted", description)],
-    [agent ? entryLink(agent) : `${gather ? "Every" : "An"} agent of ${find}`, prompt && h("div", "muted", "With ", entryLink(prompt))],
+    [
+      agent ? entryLink(agent) : `${gather ? "Every" : "An"} agent of ${find}`,
+      prompt && h("div", "muted", "With ", entryLink(prompt)),
+    ],
     when ? h("span", "mono", when) : h("span", "muted", "Always"),
   ]);
   const runs = linkButton("Past runs", withQuery("runs", { workflow: entryName(entry) }), "small");
@@ -36,8 +44,15 @@ function starter(name, version) {
   const message = textarea({ required: true, placeholder: version.parts.flatMap((part) => part.examples)[0] });
   const asData = input();
   async function run() {
-    const { id } = await send("POST", "api/v1/runs", { workflow: name, ...(asData.checked ? { data: JSON.parse(message.value) } : { text: message.value }) });
+    const { id } = await send("POST", "api/v1/runs", {
+      workflow: name,
+      ...(asData.checked ? { data: JSON.parse(message.value) } : { text: message.value }),
+    });
     go(path`runs/${id}`);
   }
-  return h("div", "card", form({ submit: "Start a run", run, beside: checkbox("Send as JSON data", asData) }, field("Message", message)));
+  return h(
+    "div",
+    "card",
+    form({ submit: "Start a run", run, beside: checkbox("Send as JSON data", asData) }, field("Message", message)),
+  );
 }

@@ -1,6 +1,6 @@
 // Search over every type, with facets. The address holds the whole state.
 
-import { get, latestOnly } from "../lib/api.js";
+import { get, latestOnly, pause } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { entryPage, remember, session, withQuery } from "../lib/site.js";
 import { TYPE_NAMES, count, kindOf, number } from "../lib/words.js";
@@ -10,12 +10,17 @@ import { button, empty, failed, linkButton, page, pager } from "../parts/widgets
 
 const SEARCH = "api/v1/search";
 const PAGE_LENGTH = 20;
+const TYPING_MILLISECONDS = 120;
 const SHOWN_VALUES = 6;
 const FACETS = { group: "Group", tag: "Tag", capability: "Capability" };
 const FILTERS = ["type", "group", "tag", "capability", "skill", "tool", "inputMode", "outputMode", "healthy", "signed"];
 /** The others may be repeated, and all their values must hold. */
 const SINGLE = ["type", "group", "healthy", "signed"];
-const STANDINGS = [["healthy", "true", "Up"], ["healthy", "false", "Down"], ["signed", "true", "Signed"]];
+const STANDINGS = [
+  ["healthy", "true", "Up"],
+  ["healthy", "false", "Down"],
+  ["signed", "true", "Signed"],
+];
 
 /** @param {Visit} visit */
 export default async function catalog({ query, signal }) {
@@ -26,20 +31,34 @@ export default async function catalog({ query, signal }) {
   const start = latestOnly(signal);
   const chosen = () => FILTERS.flatMap((name) => filters[name].map((value) => ({ name, value })));
 
-  /** Counting looks at every match, so the hits do not wait for it. @returns {Promise<Found>} */
-  async function search() {
+  /** Counting looks at every match, so the hits do not wait for it, and it waits for a pause in typing. @returns {Promise<Found>} */
+  async function search(patience = 0) {
     const current = start();
     const found = await get(SEARCH, { ...filters, q, offset, limit: PAGE_LENGTH }, current);
     showHits(found);
     facets.ariaBusy = "true";
-    showFacets(current).catch((error) => current.aborted || fill(facets, failed(error)));
+    pause(patience, current)
+      .then(() => showFacets(current))
+      .catch((error) => current.aborted || fill(facets, failed(error)));
     return found;
   }
 
   function change({ asStep = true } = {}) {
     offset = 0;
     remember({ q, ...filters }, { asStep });
-    search().catch((error) => error.name === "AbortError" || fill(results, failed(error), h("div", "", button("Try again", () => change()))));
+    search(asStep ? 0 : TYPING_MILLISECONDS).catch(
+      (error) =>
+        error.name === "AbortError" ||
+        fill(
+          results,
+          failed(error),
+          h(
+            "div",
+            "",
+            button("Try again", () => change()),
+          ),
+        ),
+    );
   }
 
   /** @param {string} name @param {string} value Empty for none. */
@@ -52,11 +71,17 @@ export default async function catalog({ query, signal }) {
   /** @param {Found} found */
   function showHits(found) {
     const removal = (/** @type {{name: string, value: string}} */ { name, value }) =>
-      name !== "type" && button([h("span", "muted", name), h("span", "clip", value), icon("close")], () => toggle(name, value), "small");
+      name !== "type" &&
+      button([h("span", "muted", name), h("span", "clip", value), icon("close")], () => toggle(name, value), "small");
     total.textContent = count(found.count, "entry", "entries");
     fill(summary, chosen().map(removal));
     const clear = () => (FILTERS.forEach((name) => (filters[name] = [])), change());
-    const nothing = empty("search", "Nothing matches", "Try other words, or say what you want done.", chosen().length > 0 && button("Clear the filters", clear));
+    const nothing = empty(
+      "search",
+      "Nothing matches",
+      "Try other words, or say what you want done.",
+      chosen().length > 0 && button("Clear the filters", clear),
+    );
     fill(
       results,
       found.hits.length ? hitList(found.hits, entryPage) : h("div", "card", nothing),
@@ -82,8 +107,16 @@ export default async function catalog({ query, signal }) {
     );
     fill(
       facets,
-      Object.entries(FACETS).map(([name, title]) => facet(title, (within.facets?.[name] ?? []).map((bucket) => choice(name, bucket)))),
-      facet("Standing", STANDINGS.map(([name, value, label]) => choice(name, { value }, label))),
+      Object.entries(FACETS).map(([name, title]) =>
+        facet(
+          title,
+          (within.facets?.[name] ?? []).map((bucket) => choice(name, bucket)),
+        ),
+      ),
+      facet(
+        "Standing",
+        STANDINGS.map(([name, value, label]) => choice(name, { value }, label)),
+      ),
     );
     facets.ariaBusy = "false";
     // The buttons are new, and the keyboard should stay where it was.
@@ -94,8 +127,21 @@ export default async function catalog({ query, signal }) {
   /** @param {string} title @param {HTMLElement[]} choices */
   function facet(title, choices) {
     const rest = choices.slice(SHOWN_VALUES);
-    const more = h("button", { class: "more", onclick: () => (more.replaceWith(...rest), rest[0].focus()) }, `${rest.length} more`);
-    return choices.length > 0 && h("div", { class: "facet", role: "group", "aria-label": title }, h("h2", "", title), choices.slice(0, SHOWN_VALUES), rest.length > 0 && more);
+    const more = h(
+      "button",
+      { class: "more", onclick: () => (more.replaceWith(...rest), rest[0].focus()) },
+      `${rest.length} more`,
+    );
+    return (
+      choices.length > 0 &&
+      h(
+        "div",
+        { class: "facet", role: "group", "aria-label": title },
+        h("h2", "", title),
+        choices.slice(0, SHOWN_VALUES),
+        rest.length > 0 && more,
+      )
+    );
   }
 
   /** @param {string} name @param {{value: string, count?: number}} bucket */
@@ -107,7 +153,11 @@ export default async function catalog({ query, signal }) {
 
   if (!(await search()).count && !q && !chosen().length) return (await import("./welcome.js")).welcome();
   const side = h("aside", { class: "facets", "aria-label": "Filters" }, facets);
-  const reveal = button([icon("filter"), "Filters"], () => (reveal.ariaExpanded = String(side.classList.toggle("open"))), "small narrow-only");
+  const reveal = button(
+    [icon("filter"), "Filters"],
+    () => (reveal.ariaExpanded = String(side.classList.toggle("open"))),
+    "small narrow-only",
+  );
   return page(
     "Catalog",
     "Agents, MCP servers, skills, prompts, schemas and workflows.",

@@ -8,29 +8,53 @@ import { Turn } from "../parts/turn.js";
 import { button, empty, iconButton, toast, typeTile } from "../parts/widgets.js";
 
 /** @typedef {{title: string, lead: Child, type: string, address: string, streams: boolean, examples: string[]}} Agent */
+/** @typedef {{turn: Turn, abort: AbortController}} Running */
 
 /** @param {Agent} agent @param {Visit} visit */
 export function conversation(agent, { query, signal }) {
-  const box = textarea({ rows: 1, "aria-label": "Message", placeholder: "Send a message…", "data-focus": true, onkeydown }, query.get("message") ?? "");
+  const box = textarea(
+    { rows: 1, "aria-label": "Message", placeholder: "Send a message…", "data-focus": true, onkeydown },
+    query.get("message") ?? "",
+  );
   const asData = input();
-  const chooser = input({ type: "file", multiple: true, hidden: true, onchange: () => attach([...files, ...(chooser.files ?? [])]) });
+  const chooser = input({
+    type: "file",
+    multiple: true,
+    hidden: true,
+    onchange: () => attach([...files, ...(chooser.files ?? [])]),
+  });
   const attached = h("div", "tags grow");
   const sender = h("button", { class: "button primary square", "aria-label": "Send" }, icon("send"));
   const stopper = Object.assign(iconButton("stop", "Stop", stop), { hidden: true });
-  const suggestion = (/** @type {string} */ example) => button(example, () => ((box.value = example), box.focus()), "suggestion");
-  const opening = empty("chat", "Start the conversation", "Each message goes to the real agent, under your name.", agent.examples.slice(0, 4).map(suggestion));
+  const suggestion = (/** @type {string} */ example) =>
+    button(example, () => ((box.value = example), box.focus()), "suggestion");
+  const opening = empty(
+    "chat",
+    "Start the conversation",
+    "Each message goes to the real agent, under your name.",
+    agent.examples.slice(0, 4).map(suggestion),
+  );
   const log = h("div", { class: "turns", role: "log", "aria-label": "Conversation" }, opening);
   const composer = h(
     "form",
     { class: "composer", onsubmit: (/** @type {Event} */ event) => (event.preventDefault(), submit().catch(toast)) },
     box,
-    h("div", "line", iconButton("clip", "Attach a file", () => chooser.click()), chooser, checkbox("Send as JSON data", asData), attached, stopper, sender),
+    h(
+      "div",
+      "line",
+      iconButton("clip", "Attach a file", () => chooser.click()),
+      chooser,
+      checkbox("Send as JSON data", asData),
+      attached,
+      stopper,
+      sender,
+    ),
   );
   /** @type {File[]} */
   let files = [];
   /** The last turn that the agent answered. @type {Turn | undefined} */
   let last;
-  /** @type {{turn: Turn, abort: AbortController} | undefined} */
+  /** @type {Running | undefined} */
   let running;
 
   async function submit() {
@@ -77,7 +101,9 @@ export function conversation(agent, { query, signal }) {
     if (!running) return;
     const { turn, abort } = running;
     try {
-      for await (const reply of turn.taskId ? replies(agent.address, rpc("CancelTask", { id: turn.taskId }), AbortSignal.timeout(10_000)) : []) {
+      for await (const reply of turn.taskId
+        ? replies(agent.address, rpc("CancelTask", { id: turn.taskId }), AbortSignal.timeout(10_000))
+        : []) {
         turn.record(reply);
         turn.apply({ task: resultOf(reply) });
       }
@@ -88,7 +114,7 @@ export function conversation(agent, { query, signal }) {
     box.focus();
   }
 
-  /** @param {typeof running} now */
+  /** @param {Running | undefined} now */
   function setRunning(now) {
     running = now;
     [sender.hidden, stopper.hidden] = [Boolean(now), !now];
@@ -99,7 +125,10 @@ export function conversation(agent, { query, signal }) {
     files = chosen;
     chooser.value = "";
     const remove = (/** @type {File} */ file) => attach(files.filter((other) => other !== file));
-    fill(attached, files.map((file) => button([h("span", "clip", file.name), icon("close")], () => remove(file), "small")));
+    fill(
+      attached,
+      files.map((file) => button([h("span", "clip", file.name), icon("close")], () => remove(file), "small")),
+    );
   }
 
   /** @param {KeyboardEvent} event */

@@ -8,7 +8,15 @@ const card = {
   capabilities: { streaming: true },
   defaultInputModes: ["text/plain"],
   defaultOutputModes: ["text/plain"],
-  skills: [{ id: "greeting", name: "Greeting", description: "Says hello.", tags: ["language"], examples: ["Greet me in Welsh"] }],
+  skills: [
+    {
+      id: "greeting",
+      name: "Greeting",
+      description: "Says hello.",
+      tags: ["language"],
+      examples: ["Greet me in Welsh"],
+    },
+  ],
 };
 
 /** @type {Record<string, string>} */

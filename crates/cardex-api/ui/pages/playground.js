@@ -29,7 +29,10 @@ async function listedAgent(name, { query, signal }) {
   const entry = await get(entryApi(parseEntry(name)), { version }, signal);
   return {
     title: entry.name ?? entry.version?.name ?? entry.artifactId,
-    lead: [h("a", { class: "link mono", href: entryPage(entry, "", { version }) }, name, version && `@${version}`), " through the gateway"],
+    lead: [
+      h("a", { class: "link mono", href: entryPage(entry, "", { version }) }, name, version && `@${version}`),
+      " through the gateway",
+    ],
     type: entry.artifactType,
     address: gatewayApi("agents", entry, version),
     streams: entry.artifactType === "WORKFLOW" || Boolean(entry.version?.keys.capability?.includes("streaming")),
@@ -41,7 +44,14 @@ async function listedAgent(name, { query, signal }) {
 async function ownAgent({ signal }) {
   const card = await get(".well-known/agent-card.json", {}, signal);
   const examples = ["Find an agent that translates text", "Which agents can read receipts?"];
-  return { title: card.name, lead: "The registry's own agent", type: "AGENT_CARD", address: "a2a", streams: card.capabilities.streaming, examples };
+  return {
+    title: card.name,
+    lead: "The registry's own agent",
+    type: "AGENT_CARD",
+    address: "a2a",
+    streams: card.capabilities.streaming,
+    examples,
+  };
 }
 
 /** @param {AbortSignal} signal */
@@ -52,11 +62,22 @@ async function chooser(signal) {
     const current = start();
     /** @type {Found} */
     const { hits } = await get("api/v1/search", { q, type: "AGENT_CARD", limit: 10 }, current);
-    const nothing = empty("agent", q ? "No agent matches" : "There are no agents yet", "The registry is an agent too, and is always here.");
+    const nothing = empty(
+      "agent",
+      q ? "No agent matches" : "There are no agents yet",
+      "The registry is an agent too, and is always here.",
+    );
     fill(results, hits.length ? hitList(hits, (hit) => address(hit.entry)) : h("div", "card", nothing));
   }
   await search();
-  const box = searchBox("Find an agent", "", (q) => search(q).catch((error) => error.name === "AbortError" || fill(results, failed(error))));
+  const box = searchBox("Find an agent", "", (q) =>
+    search(q).catch((error) => error.name === "AbortError" || fill(results, failed(error))),
+  );
   const own = linkButton([icon("chat"), "Talk to the registry"], address(REGISTRY));
-  return page("Playground", "Talk to any agent through the gateway, as its callers would.", own, h("div", { class: "stack", onkeydown: walkHits }, box, results));
+  return page(
+    "Playground",
+    "Talk to any agent through the gateway, as its callers would.",
+    own,
+    h("div", { class: "stack", onkeydown: walkHits }, box, results),
+  );
 }

@@ -13,7 +13,12 @@ import { EXAMPLES } from "./examples.js";
 const TYPING_MILLISECONDS = 200;
 const EDITED_BYTES = 1 << 20;
 /** @type {Record<string, string>} */
-const OUTCOMES = { created: "Ready to publish as", updated: "Ready to add the version", revived: "Ready to revive", unchanged: "The same is already published as" };
+const OUTCOMES = {
+  created: "Ready to publish as",
+  updated: "Ready to add the version",
+  revived: "Ready to revive",
+  unchanged: "The same is already published as",
+};
 
 /** @param {Visit} visit */
 export async function documentForm({ query, signal }) {
@@ -24,8 +29,16 @@ export async function documentForm({ query, signal }) {
   const version = input({ placeholder: "Its own" });
   const type = select([["", "Detect"], ...TYPE_NAMES.map((name) => [name, kindOf(name).one])]);
   const draft = input();
-  const text = editor("Document", "Paste JSON, YAML, a SKILL.md or a schema, or drop a file here.", () => ((file = null), check()));
-  const [body, verdict, start] = [h("div", "", text.element), h("div", { class: "stack", "aria-live": "polite" }), latestOnly(signal)];
+  const text = editor(
+    "Document",
+    "Paste JSON, YAML, a SKILL.md or a schema, or drop a file here.",
+    () => ((file = null), check()),
+  );
+  const [body, verdict, start] = [
+    h("div", "", text.element),
+    h("div", { class: "stack", "aria-live": "polite" }),
+    latestOnly(signal),
+  ];
   /** Until it is edited, a file is sent byte for byte. @type {Blob | null} */
   let file = null;
   let fallbackName = "";
@@ -43,7 +56,8 @@ export async function documentForm({ query, signal }) {
 
   async function check() {
     const current = start();
-    if (!content().size) return fill(verdict, notice("plain", "Problems show here as you type. Nothing is saved until you publish."));
+    if (!content().size)
+      return fill(verdict, notice("plain", "Problems show here as you type. Nothing is saved until you publish."));
     try {
       await pause(TYPING_MILLISECONDS, current);
       /** @type {Rehearsal} */
@@ -62,7 +76,12 @@ export async function documentForm({ query, signal }) {
     fallbackName = name.replace(/\.[^.]*$/, "");
     text.set(decoded ?? "");
     const back = button("Type instead", () => take(new Blob()));
-    fill(body, decoded === null ? empty("file", name || "The latest version", `${size(given.size)}. It is sent as it is.`, back) : text.element);
+    fill(
+      body,
+      decoded === null
+        ? empty("file", name || "The latest version", `${size(given.size)}. It is sent as it is.`, back)
+        : text.element,
+    );
     check();
   }
 
@@ -70,27 +89,54 @@ export async function documentForm({ query, signal }) {
     if (!content().size) throw new Error("there is no document yet");
     /** @type {Published} */
     const published = await send("POST", address("entries"), content());
-    toast(published.outcome === "unchanged" ? `${published.entry} was there already.` : `${published.entry} is published.`);
+    toast(
+      published.outcome === "unchanged" ? `${published.entry} was there already.` : `${published.entry} is published.`,
+    );
     go(entryPage(published, "", { version: published.version }));
   }
 
-  const takeFirst = (/** @type {FileList | null | undefined} */ files) => files?.[0] && take(files[0], files[0].name).catch(toast);
+  const takeFirst = (/** @type {FileList | null | undefined} */ files) =>
+    files?.[0] && take(files[0], files[0].name).catch(toast);
   const chooser = input({ type: "file", hidden: true, onchange: () => takeFirst(chooser.files) });
-  const example = (/** @type {string} */ name) => button(capital(name), () => take(new Blob([EXAMPLES[name]])), "small quiet");
+  const example = (/** @type {string} */ name) =>
+    button(capital(name), () => take(new Blob([EXAMPLES[name]])), "small quiet");
   const sheet = h(
     "div",
     {
       class: "card drop",
-      ondragover: (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files") && (event.preventDefault(), sheet.classList.add("over")),
+      ondragover: (/** @type {DragEvent} */ event) =>
+        event.dataTransfer?.types.includes("Files") && (event.preventDefault(), sheet.classList.add("over")),
       ondragleave: () => sheet.classList.remove("over"),
-      ondrop: (/** @type {DragEvent} */ event) => (sheet.classList.remove("over"), takeFirst(event.dataTransfer?.files) && event.preventDefault()),
+      ondrop: (/** @type {DragEvent} */ event) => (
+        sheet.classList.remove("over"),
+        takeFirst(event.dataTransfer?.files) && event.preventDefault()
+      ),
     },
-    h("div", "card-head", button([icon("upload"), "Choose a file"], () => chooser.click(), "small"), chooser, h("span", "grow"), !target && [h("span", "muted wide-only", "Examples"), Object.keys(EXAMPLES).map(example)]),
+    h(
+      "div",
+      "card-head",
+      button([icon("upload"), "Choose a file"], () => chooser.click(), "small"),
+      chooser,
+      h("span", "grow"),
+      !target && [h("span", "muted wide-only", "Examples"), Object.keys(EXAMPLES).map(example)],
+    ),
     body,
   );
   await take(base?.content ?? new Blob([EXAMPLES[query.get("example") ?? ""] ?? ""]));
-  const fields = h("div", { class: "pair", oninput: check }, field("Group", group), field("Id", id), field("Version", version), field("Type", type));
-  const side = h("div", "stack", h("div", "card", form({ submit: "Publish", run, beside: checkbox("As a draft", draft) }, fields)), verdict);
+  const fields = h(
+    "div",
+    { class: "pair", oninput: check },
+    field("Group", group),
+    field("Id", id),
+    field("Version", version),
+    field("Type", type),
+  );
+  const side = h(
+    "div",
+    "stack",
+    h("div", "card", form({ submit: "Publish", run, beside: checkbox("As a draft", draft) }, fields)),
+    verdict,
+  );
   return h("div", "publishing", sheet, side);
 }
 
@@ -103,7 +149,10 @@ async function startingPoint(entry, signal) {
   if (!replies) return null;
   const spelled = (/** @type {Named & {name: string, version?: string}} */ { name, groupId, artifactId, version }) =>
     `${name}=${groupId ?? "default"}/${artifactId}${version ? `@${version}` : ""}`;
-  return { content: await replies[0].blob(), references: /** @type {string[]} */ ((await replies[1].json()).map(spelled)) };
+  return {
+    content: await replies[0].blob(),
+    references: /** @type {string[]} */ ((await replies[1].json()).map(spelled)),
+  };
 }
 
 /** @param {Rehearsal} rehearsal */
@@ -117,14 +166,23 @@ function outcome({ accepted, refusal, problems }) {
 /** @param {Rehearsal} rehearsal @param {(position: NonNullable<Problem["position"]>) => void} jumpTo */
 function problemList({ problems }, jumpTo) {
   const line = (/** @type {Problem} */ { path, message, position }) =>
-    h("li", "", position && button(`Line ${position.line}`, () => jumpTo(position), "small"), h("div", "grow", sentence(message), h("p", "mono muted", path)));
-  return problems.length > 0 && h("ul", { class: "card rows problems", "aria-label": "Problems" }, problems.slice(0, 50).map(line));
+    h(
+      "li",
+      "",
+      position && button(`Line ${position.line}`, () => jumpTo(position), "small"),
+      h("div", "grow", sentence(message), h("p", "mono muted", path)),
+    );
+  return (
+    problems.length > 0 &&
+    h("ul", { class: "card rows problems", "aria-label": "Problems" }, problems.slice(0, 50).map(line))
+  );
 }
 
 /** Null if it is not text. @param {ArrayBuffer} bytes */
 function decode(bytes) {
   const [first, second] = new Uint8Array(bytes);
-  const encoding = first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+  const encoding =
+    first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
   try {
     const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
     return text.includes("\0") ? null : text;

@@ -13,5 +13,10 @@ export default async function publish(visit) {
   const first = ways[visit.query.get("by") === "url" ? 1 : 0];
   const shown = h("div", "", forms[first]);
   const lead = "An agent, an MCP server, a skill, a prompt, a schema or a workflow.";
-  return page("Publish", lead, switcher("How to publish", ways, (way) => fill(shown, forms[way]), first), shown);
+  return page(
+    "Publish",
+    lead,
+    switcher("How to publish", ways, (way) => fill(shown, forms[way]), first),
+    shown,
+  );
 }

@@ -20,7 +20,11 @@ export default function review(visit) {
 }
 
 /** @param {Submission} submission */
-const byline = ({ artifactType, createdOn, authors }) => [`${kindOf(artifactType).one}, sent `, time(createdOn), authors.some(Boolean) && ` by ${authors.join(", ")}`];
+const byline = ({ artifactType, createdOn, authors }) => [
+  `${kindOf(artifactType).one}, sent `,
+  time(createdOn),
+  authors.some(Boolean) && ` by ${authors.join(", ")}`,
+];
 
 /** @param {Visit} visit */
 async function queue({ query, signal }) {
@@ -28,15 +32,41 @@ async function queue({ query, signal }) {
   /** @type {{count: number, reviews: Submission[]}} */
   const { count, reviews } = await get("api/v1/reviews", { rejected, offset, limit: PAGE_LENGTH }, signal);
   const row = (/** @type {Submission} */ one) => {
-    const text = h("div", "hit-text", h("strong", "clip", one.entry), h("p", "", byline(one)), one.decision?.reason && h("p", "", one.decision.reason));
-    return h("li", "", h("a", { class: "hit", href: withQuery("review", { entry: one.entry }) }, typeTile(one.artifactType), text, signatureMark(one.signature)));
+    const text = h(
+      "div",
+      "hit-text",
+      h("strong", "clip", one.entry),
+      h("p", "", byline(one)),
+      one.decision?.reason && h("p", "", one.decision.reason),
+    );
+    return h(
+      "li",
+      "",
+      h(
+        "a",
+        { class: "hit", href: withQuery("review", { entry: one.entry }) },
+        typeTile(one.artifactType),
+        text,
+        signatureMark(one.signature),
+      ),
+    );
   };
   const how = "A group can require that each new version is approved by someone other than its author.";
-  const none = empty("inbox", rejected ? "Nothing was rejected" : "Nothing waits for review", how, linkButton("Set up a group", "admin/groups"));
+  const none = empty(
+    "inbox",
+    rejected ? "Nothing was rejected" : "Nothing waits for review",
+    how,
+    linkButton("Set up a group", "admin/groups"),
+  );
   return page(
     "Review",
     "Drafts that wait for approval, the oldest first.",
-    switcher("Show", ["Waiting", "Rejected"], (name) => go(withQuery("review", { rejected: name === "Rejected" })), rejected ? "Rejected" : "Waiting"),
+    switcher(
+      "Show",
+      ["Waiting", "Rejected"],
+      (name) => go(withQuery("review", { rejected: name === "Rejected" })),
+      rejected ? "Rejected" : "Waiting",
+    ),
     reviews.length ? h("ul", "card hits", reviews.map(row)) : h("div", "card", none),
     pager(count, offset, PAGE_LENGTH, (offset) => withQuery("review", { rejected, offset })),
   );
@@ -60,17 +90,38 @@ async function proposal(name, signal) {
   }
   function reject() {
     const reason = textarea({ required: true });
-    ask(`Reject ${submission.entry}?`, { submit: "Reject", kind: "danger", run: () => decide("rejected", reason.value) }, field("Reason", reason, "Its authors will see it."));
+    ask(
+      `Reject ${submission.entry}?`,
+      { submit: "Reject", kind: "danger", run: () => decide("rejected", reason.value) },
+      field("Reason", reason, "Its authors will see it."),
+    );
   }
-  const approve = submission.mayApprove && button([icon("check"), "Approve"], () => decide("approved").catch(toast), "primary");
+  const approve =
+    submission.mayApprove && button([icon("check"), "Approve"], () => decide("approved").catch(toast), "primary");
   const isOpen = entry.version?.state === "DRAFT";
   return page(
     submission.entry,
     byline(submission),
-    [linkButton("Open the entry", entryPage(entry, "", { version })), isOpen && !decision && entry.mayChange && button("Reject", reject, "risky"), isOpen && approve],
-    decision && notice(decision.verdict === "approved" ? "good" : "bad", `It was ${decision.verdict} `, time(decision.at), decision.by && ` by ${decision.by}`, ". ", decision.reason),
-    isOpen && !decision && !approve && notice("info", "Approving takes someone who runs the group, and is not among the authors."),
-    entry.version?.state !== "DISABLED" && (await (entry.latest ? difference(entry, entry.latest, version, signal) : firstVersion(entry, version, signal))),
+    [
+      linkButton("Open the entry", entryPage(entry, "", { version })),
+      isOpen && !decision && entry.mayChange && button("Reject", reject, "risky"),
+      isOpen && approve,
+    ],
+    decision &&
+      notice(
+        decision.verdict === "approved" ? "good" : "bad",
+        `It was ${decision.verdict} `,
+        time(decision.at),
+        decision.by && ` by ${decision.by}`,
+        ". ",
+        decision.reason,
+      ),
+    isOpen &&
+      !decision &&
+      !approve &&
+      notice("info", "Approving takes someone who runs the group, and is not among the authors."),
+    entry.version?.state !== "DISABLED" &&
+      (await (entry.latest ? difference(entry, entry.latest, version, signal) : firstVersion(entry, version, signal))),
   );
 }
 
@@ -78,6 +129,13 @@ async function proposal(name, signal) {
 async function firstVersion(entry, version, signal) {
   /** @type {Files} */
   const { files, text, truncated } = await get(`${entryApi(entry)}/files`, { version }, signal);
-  const rest = (files.length > 1 || truncated) && h("a", { class: "link", href: entryPage(entry, "files", { version }) }, "There is more than is shown here");
-  return h("div", "card", h("div", "card-head", icon("file"), h("strong", "grow", "It is the first version"), rest), listing(text ?? ""));
+  const rest =
+    (files.length > 1 || truncated) &&
+    h("a", { class: "link", href: entryPage(entry, "files", { version }) }, "There is more than is shown here");
+  return h(
+    "div",
+    "card",
+    h("div", "card-head", icon("file"), h("strong", "grow", "It is the first version"), rest),
+    listing(text ?? ""),
+  );
 }

@@ -17,15 +17,31 @@ export default async function runs({ query, signal }) {
   const { runs, next } = await get("api/v1/runs", { ...filters, after: query.get("after") }, signal);
   const address = (/** @type {Parameters_} */ changed) => withQuery("runs", { ...filters, ...changed });
   const onchange = () => go(address({ state: state.value }));
-  const state = select([["", "Any state"], ...STATES.map((name) => [name, spelled(name)])], filters.state, { "aria-label": "State", onchange });
+  const state = select([["", "Any state"], ...STATES.map((name) => [name, spelled(name)])], filters.state, {
+    "aria-label": "State",
+    onchange,
+  });
   const workflows = linkButton("Workflows", "./?type=WORKFLOW");
-  const none = empty("workflow", "There are no such runs", "A run starts from a workflow's page, from cardex run, or from any A2A client.");
+  const none = empty(
+    "workflow",
+    "There are no such runs",
+    "A run starts from a workflow's page, from cardex run, or from any A2A client.",
+  );
   return page(
     "Runs",
-    filters.workflow ? ["Of ", entryLink(filters.workflow), "."] : session.may.administer ? "Every run of every workflow." : "Your runs of workflows.",
+    filters.workflow
+      ? ["Of ", entryLink(filters.workflow), "."]
+      : session.may.administer
+        ? "Every run of every workflow."
+        : "Your runs of workflows.",
     [state, workflows],
     runs.length ? table(["Run", "State", "Workflow", "Started", "Took"], runs.map(row)) : h("div", "card", none),
-    h("div", "pager", query.has("after") && linkButton("Newest", address({})), next && linkButton("Older", address({ after: next }))),
+    h(
+      "div",
+      "pager",
+      query.has("after") && linkButton("Newest", address({})),
+      next && linkButton("Older", address({ after: next })),
+    ),
   );
 }
 

@@ -9,7 +9,9 @@ const HEIGHT = 100;
 /** @param {{title: string, kind: "bars" | "lines", times: string[], series: Series[], worded: (value: number) => string}} plot */
 export function chart({ title, kind, times, series, worded }) {
   const at = (/** @type {number} */ step) => series.map(({ values }) => values[step] ?? 0);
-  const heights = times.map((_, step) => (kind === "bars" ? at(step).reduce((sum, value) => sum + value) : Math.max(...at(step))));
+  const heights = times.map((_, step) =>
+    kind === "bars" ? at(step).reduce((sum, value) => sum + value) : Math.max(...at(step)),
+  );
   const top = roundedUp(Math.max(...heights, 2));
   const scaled = (/** @type {number} */ value) => (value / top) * HEIGHT;
   const cursor = svg("rect", { class: "chart-cursor", width: 0, height: HEIGHT });
@@ -19,8 +21,13 @@ export function chart({ title, kind, times, series, worded }) {
   /** @param {number} [step] */
   function readOut(step) {
     read = Math.max(0, Math.min(step ?? read, times.length - 1));
-    const value = (/** @type {Series} */ { values }) => step !== undefined && h("strong", "", values[read] == null ? "–" : worded(Number(values[read])));
-    fill(legend, step !== undefined && h("span", "", clock(times[read])), series.map((one) => h("span", `status ${one.tone}`, one.name, value(one))));
+    const value = (/** @type {Series} */ { values }) =>
+      step !== undefined && h("strong", "", values[read] == null ? "–" : worded(Number(values[read])));
+    fill(
+      legend,
+      step !== undefined && h("span", "", clock(times[read])),
+      series.map((one) => h("span", `status ${one.tone}`, one.name, value(one))),
+    );
     cursor.setAttribute("x", String(read));
     cursor.setAttribute("width", step === undefined ? "0" : "1");
   }
@@ -38,29 +45,51 @@ export function chart({ title, kind, times, series, worded }) {
         readOut(Math.floor(((event.clientX - left) / width) * times.length));
       },
       onpointerleave: () => readOut(),
-      onkeydown: (/** @type {KeyboardEvent} */ { key }) => /^Arrow(Left|Right)$/.test(key) && readOut(read + (key === "ArrowLeft" ? -1 : 1)),
+      onkeydown: (/** @type {KeyboardEvent} */ { key }) =>
+        /^Arrow(Left|Right)$/.test(key) && readOut(read + (key === "ArrowLeft" ? -1 : 1)),
     },
     cursor,
     svg("path", { class: "chart-grid", d: [0, HEIGHT / 2, HEIGHT].map((y) => `M0 ${y}H${times.length}`).join("") }),
     (kind === "bars" ? bars : lines)(series, scaled),
   );
   readOut();
-  const scale = h("div", "chart-scale", [top, top / 2, 0].map((value) => h("span", "", worded(value))));
-  const axis = h("div", "chart-times", [0, times.length >> 1, times.length - 1].map((step) => h("span", "", clock(times[step]))));
-  return h("div", "card card-body", h("div", "section-head", h("h3", "", title), legend), h("div", "chart", scale, area, axis));
+  const scale = h(
+    "div",
+    "chart-scale",
+    [top, top / 2, 0].map((value) => h("span", "", worded(value))),
+  );
+  const axis = h(
+    "div",
+    "chart-times",
+    [0, times.length >> 1, times.length - 1].map((step) => h("span", "", clock(times[step]))),
+  );
+  return h(
+    "div",
+    "card card-body",
+    h("div", "section-head", h("h3", "", title), legend),
+    h("div", "chart", scale, area, axis),
+  );
 }
 
 /** @param {Series[]} series @param {(value: number) => number} scaled */
 function bars(series, scaled) {
   const floors = series[0].values.map(() => HEIGHT);
-  const bar = (/** @type {number} */ value, /** @type {number} */ step) => `M${step + 0.15} ${floors[step]}V${(floors[step] -= scaled(value))}h.7v${scaled(value)}z`;
-  return series.map(({ tone, values }) => svg("path", { class: `chart-bars ${tone}`, d: values.map((value, step) => (value ? bar(value, step) : "")).join("") }));
+  const bar = (/** @type {number} */ value, /** @type {number} */ step) =>
+    `M${step + 0.15} ${floors[step]}V${(floors[step] -= scaled(value))}h.7v${scaled(value)}z`;
+  return series.map(({ tone, values }) =>
+    svg("path", {
+      class: `chart-bars ${tone}`,
+      d: values.map((value, step) => (value ? bar(value, step) : "")).join(""),
+    }),
+  );
 }
 
 /** A step without a value breaks the line. @param {Series[]} series @param {(value: number) => number} scaled */
 function lines(series, scaled) {
   return series.map(({ tone, values }) => {
-    const points = values.map((value, step) => (value == null ? "" : `${values[step - 1] == null ? "M" : "L"}${step + 0.5} ${HEIGHT - scaled(value)}h.001`));
+    const points = values.map((value, step) =>
+      value == null ? "" : `${values[step - 1] == null ? "M" : "L"}${step + 0.5} ${HEIGHT - scaled(value)}h.001`,
+    );
     return svg("path", { class: `chart-line ${tone}`, d: points.join("") });
   });
 }

@@ -50,7 +50,9 @@ export function codeBlock(text, { plain = false } = {}) {
 
 /** Text as it is, and anything else as JSON. @param {unknown} value */
 export function valueBlock(value) {
-  return typeof value === "string" ? codeBlock(value, { plain: true }) : codeBlock(JSON.stringify(value ?? null, null, 2));
+  return typeof value === "string"
+    ? codeBlock(value, { plain: true })
+    : codeBlock(JSON.stringify(value ?? null, null, 2));
 }
 
 /** A whole file, with the numbers of its lines. @param {string} text */

@@ -30,7 +30,9 @@ export async function difference(entry, from, to, signal) {
 function judgement(verdict, from, users) {
   const { compatible, bump, changes } = verdict;
   const breaks = changes.filter((change) => change.breaking);
-  const headline = compatible ? `Nothing breaks for users of ${from}` : `${count(breaks.length, "change breaks", "changes break")} users of ${from}`;
+  const headline = compatible
+    ? `Nothing breaks for users of ${from}`
+    : `${count(breaks.length, "change breaks", "changes break")} users of ${from}`;
   const line = (/** @type {Change} */ change) =>
     h(
       "li",
@@ -58,21 +60,32 @@ function judgement(verdict, from, users) {
 function affected({ count: total, dependants }, older) {
   const standing = (/** @type {Dependant} */ { uses, pinned }) => {
     if (entryName(parseEntry(uses)) !== entryName(parseEntry(older))) return badge(`Through ${uses}`, "warn");
-    return pinned ? badge(`Pinned to ${parseEntry(uses).version}`, uses === older ? "warn" : "plain") : badge("Follows the latest", "bad");
+    return pinned
+      ? badge(`Pinned to ${parseEntry(uses).version}`, uses === older ? "warn" : "plain")
+      : badge("Follows the latest", "bad");
   };
-  const line = (/** @type {Dependant} */ user) => h("li", "", typeTile(user.artifactType), entryLink(user.entry), standing(user));
+  const line = (/** @type {Dependant} */ user) =>
+    h("li", "", typeTile(user.artifactType), entryLink(user.entry), standing(user));
   return h(
     "div",
     "card-foot affected",
     h("h3", "", "Who is affected"),
-    total ? h("ul", "", dependants.map(line)) : h("p", "muted", "No entry in the registry uses this one. Callers outside it may."),
+    total
+      ? h("ul", "", dependants.map(line))
+      : h("p", "muted", "No entry in the registry uses this one. Callers outside it may."),
     total > dependants.length && h("p", "muted", `And ${count(total - dependants.length, "other")}.`),
   );
 }
 
 /** @param {Difference["files"][0]} file @param {string} from @param {string} to */
 function sideBySide({ path, rows }, from, to) {
-  const head = h("div", "card-head", icon("file"), h("strong", "clip", path || "Document"), h("span", "mono muted", `${from} → ${to}`));
+  const head = h(
+    "div",
+    "card-head",
+    icon("file"),
+    h("strong", "clip", path || "Document"),
+    h("span", "mono muted", `${from} → ${to}`),
+  );
   if (!rows) return h("div", "card", head, h("p", "card-body muted", "This file changed, and is not text."));
   let last = 0;
   const lines = rows.map((row) => {
@@ -81,7 +94,12 @@ function sideBySide({ path, rows }, from, to) {
     const [before, after] = [row.old?.[1], row.new?.[1]];
     return [
       skipped > 0 && h("div", "diff-gap", count(skipped, "unchanged line")),
-      h("div", row.changed ? "diff-row changed" : "diff-row", side("del", row.old, row.changed, after), side("ins", row.new, row.changed, before)),
+      h(
+        "div",
+        row.changed ? "diff-row changed" : "diff-row",
+        side("del", row.old, row.changed, after),
+        side("ins", row.new, row.changed, before),
+      ),
       row.breaks?.map((message) => h("div", "diff-break", icon("alert"), capital(message))),
     ];
   });
@@ -97,6 +115,15 @@ function side(tag, line, changed, other = "") {
   while (start < shorter && text[start] === other[start]) start++;
   while (end < shorter - start && text.at(-1 - end) === other.at(-1 - end)) end++;
   const isAlike = start + end > text.length - text.trimStart().length + 3;
-  const stretch = [text.slice(0, start), h("mark", "", text.slice(start, text.length - end)), text.slice(text.length - end)];
-  return h("div", `diff-side ${tag}`, h("span", "diff-number", number), changed ? h(tag, "", isAlike ? stretch : text) : h("span", "", text));
+  const stretch = [
+    text.slice(0, start),
+    h("mark", "", text.slice(start, text.length - end)),
+    text.slice(text.length - end),
+  ];
+  return h(
+    "div",
+    `diff-side ${tag}`,
+    h("span", "diff-number", number),
+    changed ? h(tag, "", isAlike ? stretch : text) : h("span", "", text),
+  );
 }

@@ -8,7 +8,13 @@ const DRESSED_LINES = 3000;
 
 /** @param {string} label @param {string} placeholder @param {() => void} onchange */
 export function editor(label, placeholder, onchange) {
-  const attributes = { "aria-label": label, placeholder, spellcheck: "false", autocapitalize: "off", "data-focus": true };
+  const attributes = {
+    "aria-label": label,
+    placeholder,
+    spellcheck: "false",
+    autocapitalize: "off",
+    "data-focus": true,
+  };
   const area = h("textarea", { ...attributes, oninput: () => (draw(), onchange()) });
   // The text area's own letters are transparent, and lie exactly over these.
   const lines = h("div", { class: "editor-lines", "aria-hidden": true });

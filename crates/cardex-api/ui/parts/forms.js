@@ -21,14 +21,22 @@ export const textarea = (attributes = {}, value = "") => h("textarea", { rows: 3
 /** @param {(string | string[])[]} options Values, or values with their labels. @param {string | null} [chosen] @param {Record<string, unknown>} attributes */
 export function select(options, chosen, attributes = {}) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-  return h("select", attributes, pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    attributes,
+    pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
 /** @param {Child} label @param {HTMLInputElement} box */
 export const checkbox = (label, box) => h("label", "checkbox", Object.assign(box, { type: "checkbox" }), label);
 
 /** The items of a text that separates them by commas. @param {string} text */
-export const items = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
+export const items = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 /**
  * @param {{submit: Child, run: () => Promise<unknown>, beside?: Child, kind?: string}} options
@@ -66,23 +74,27 @@ export function ask(title, options, ...content) {
 }
 
 /** Asks before doing what cannot be undone. @param {string} title @param {Child} consequence @param {string} submit @param {() => Promise<unknown>} run */
-export const confirm = (title, consequence, submit, run) => ask(title, { submit, run, kind: "danger" }, h("p", "muted", consequence));
+export const confirm = (title, consequence, submit, run) =>
+  ask(title, { submit, run, kind: "danger" }, h("p", "muted", consequence));
 
 /**
  * Rows that can be added and removed.
- * @template Row
  * @param {string} noun
- * @param {Row[]} rows
- * @param {(row?: Row) => (HTMLInputElement | HTMLSelectElement)[]} controlsOf
+ * @param {string[][]} rows
+ * @param {(row: string[]) => (HTMLInputElement | HTMLSelectElement)[]} controlsOf
  */
 export function rowsEditor(noun, rows, controlsOf) {
   const list = h("div", "rows-editor");
   /** @type {Set<ReturnType<typeof controlsOf>>} */
   const shown = new Set();
-  const adder = button([icon("plus"), `Add ${noun}`], () => add()[0].focus(), "small");
-  function add(/** @type {Row | undefined} */ row = undefined) {
+  const adder = button([icon("plus"), `Add ${noun}`], () => add([])[0].focus(), "small");
+  function add(/** @type {string[]} */ row) {
     const controls = controlsOf(row);
-    const remove = () => (shown.delete(controls), line.remove(), adder.focus());
+    const remove = () => {
+      shown.delete(controls);
+      line.remove();
+      adder.focus();
+    };
     const line = h("div", "", controls, iconButton("close", `Remove this ${noun}`, remove));
     shown.add(controls);
     list.append(line);

@@ -49,7 +49,11 @@ export function drawFrame(main) {
     ),
     h("div", "account", account(), iconButton("theme", "Switch between light and dark", switchTheme)),
   );
-  const menu = h("button", { class: "button quiet square", popovertarget: "sidebar", "aria-label": "Menu" }, icon("menu"));
+  const menu = h(
+    "button",
+    { class: "button quiet square", popovertarget: "sidebar", "aria-label": "Menu" },
+    icon("menu"),
+  );
   document.body.append(
     h(
       "header",

@@ -20,7 +20,8 @@ export function graph(label, nodes, edges) {
   const places = new Map();
   for (const [across, column] of columns.entries()) {
     // Next to what leads to them, fewer arrows cross.
-    const pull = (/** @type {{id: string}} */ node) => places.get(edges.find((edge) => edge.to === node.id)?.from ?? "")?.y ?? 0;
+    const pull = (/** @type {{id: string}} */ node) =>
+      places.get(edges.find((edge) => edge.to === node.id)?.from ?? "")?.y ?? 0;
     for (const [down, node] of column.sort((left, right) => pull(left) - pull(right)).entries()) {
       const [x, y] = [across * (WIDTH + COLUMN_GAP), (height - extent(column.length)) / 2 + down * (HEIGHT + ROW_GAP)];
       places.set(node.id, { x, y });
@@ -34,7 +35,12 @@ export function graph(label, nodes, edges) {
   });
   const boxes = columns.flat().map((node) => node.element);
   const style = { width: `${width}px`, height: `${height}px` };
-  const sheet = h("div", { class: "graph-sheet", style }, svg("svg", { width, height, "aria-hidden": true }, arrows), boxes);
+  const sheet = h(
+    "div",
+    { class: "graph-sheet", style },
+    svg("svg", { width, height, "aria-hidden": true }, arrows),
+    boxes,
+  );
   return h("div", { class: "card graph", role: "group", "aria-label": label, tabindex: 0 }, sheet);
 }
 
@@ -45,6 +51,13 @@ function arrow(x1, y1, x2, y2, kind) {
     `C${x + bend} ${from} ${x + bend} ${to} ${x + 2 * bend - 2} ${to}`;
   const lane = Math.max(y1, y2) + (HEIGHT + ROW_GAP) / 2;
   const isNext = x2 > x1 && x2 - x1 <= COLUMN_GAP;
-  const course = isNext ? curve(x1, y1, y2) : `${curve(x1, y1, lane)}H${x2 - COLUMN_GAP + 2}${curve(x2 - COLUMN_GAP + 2, lane, y2)}`;
-  return svg("g", `edge ${kind}`, svg("path", { d: `M${x1} ${y1}${course}` }), svg("path", { d: `M${x2 - 5} ${y2 - 4}l5 4-5 4` }));
+  const course = isNext
+    ? curve(x1, y1, y2)
+    : `${curve(x1, y1, lane)}H${x2 - COLUMN_GAP + 2}${curve(x2 - COLUMN_GAP + 2, lane, y2)}`;
+  return svg(
+    "g",
+    `edge ${kind}`,
+    svg("path", { d: `M${x1} ${y1}${course}` }),
+    svg("path", { d: `M${x2 - 5} ${y2 - 4}l5 4-5 4` }),
+  );
 }

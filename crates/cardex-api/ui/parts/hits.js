@@ -11,13 +11,22 @@ const SHOWN_SKILLS = 3;
 /** @param {string} label @param {string} value @param {(text: string) => void} search */
 export function searchBox(label, value, search) {
   const attributes = { type: "search", placeholder: `${label}…`, "aria-label": label, autocomplete: "off", value };
-  const input = h("input", { ...attributes, spellcheck: "false", "data-focus": true, oninput: () => search(input.value) });
+  const input = h("input", {
+    ...attributes,
+    spellcheck: "false",
+    "data-focus": true,
+    oninput: () => search(input.value),
+  });
   return h("div", "search", icon("search"), input, h("kbd", { "aria-hidden": true }, "/"));
 }
 
 /** @param {Hit[]} hits @param {(hit: Hit) => string} address */
 export function hitList(hits, address) {
-  return h("ul", "card hits", hits.map((hit) => h("li", "", row(hit, address(hit)))));
+  return h(
+    "ul",
+    "card hits",
+    hits.map((hit) => h("li", "", row(hit, address(hit)))),
+  );
 }
 
 /** Lets the arrow keys lead from the box through the hits. @param {KeyboardEvent} event */
@@ -52,6 +61,12 @@ function row(hit, href) {
           skills.length > SHOWN_SKILLS && h("span", "tag", `+${skills.length - SHOWN_SKILLS}`),
         ),
     ),
-    h("div", "hit-side", h("span", "clip", `${kindOf(hit.artifactType).one} · ${hit.version}`), healthMark(hit.health), signatureMark(hit.signature)),
+    h(
+      "div",
+      "hit-side",
+      h("span", "clip", `${kindOf(hit.artifactType).one} · ${hit.version}`),
+      healthMark(hit.health),
+      signatureMark(hit.signature),
+    ),
   );
 }

@@ -17,7 +17,8 @@ const STATES = {
 const SIGNATURES = { verified: "Signed", untrusted: "Unknown signer", invalid: "Bad signature" };
 
 /** @param {string} state */
-export const toneOf = (state) => /** @type {Tone} */ (Object.entries(STATES).find(([, states]) => states.includes(state))?.[0] ?? "plain");
+export const toneOf = (state) =>
+  /** @type {Tone} */ (Object.entries(STATES).find(([, states]) => states.includes(state))?.[0] ?? "plain");
 
 /** @param {string} state */
 export const stateMark = (state) => status(spelled(state), toneOf(state));
@@ -27,5 +28,8 @@ export const healthMark = (state) => state !== "unknown" && stateMark(state);
 
 /** Nothing for an entry without a signature. @param {string} state */
 export function signatureMark(state) {
-  return state in SIGNATURES && h("span", `signature ${toneOf(state)}`, icon(state === "verified" ? "signed" : "shield"), SIGNATURES[state]);
+  return (
+    state in SIGNATURES &&
+    h("span", `signature ${toneOf(state)}`, icon(state === "verified" ? "signed" : "shield"), SIGNATURES[state])
+  );
 }

@@ -23,7 +23,12 @@ export function open(pages) {
     oninput: search,
     onkeydown: onKey,
   });
-  const dialog = modal({ class: "palette", "aria-label": "Jump to" }, h("div", "palette-input", icon("search"), input), list, note);
+  const dialog = modal(
+    { class: "palette", "aria-label": "Jump to" },
+    h("div", "palette-input", icon("search"), input),
+    list,
+    note,
+  );
   const start = latestOnly(new AbortController().signal);
   let [selected, searching] = [0, Promise.resolve()];
   offer(pages);

@@ -22,17 +22,39 @@ export class Turn {
   #said = new Map();
   #began = performance.now();
   #frame = 0;
-  #answer = h("div", "answer", h("span", { class: "typing", role: "img", "aria-label": "Waiting for the agent" }, h("i"), h("i"), h("i")));
+  #answer = h(
+    "div",
+    "answer",
+    h("span", { class: "typing", role: "img", "aria-label": "Waiting for the agent" }, h("i"), h("i"), h("i")),
+  );
   #facts = h("span", "turn-facts");
   #raw = h("div", { class: "raw", hidden: true });
 
   /** @param {Record<string, any>[]} parts @param {unknown} call @param {Child} speaker */
   constructor(parts, call, speaker) {
-    const toggle = button("Raw messages", () => (toggle.ariaExpanded = String(!this.#raw.toggleAttribute("hidden"))), "small quiet");
+    const toggle = button(
+      "Raw messages",
+      () => (toggle.ariaExpanded = String(!this.#raw.toggleAttribute("hidden"))),
+      "small quiet",
+    );
     toggle.ariaExpanded = "false";
     this.#raw.append(disclosure("Request", () => valueBlock(call)));
-    const reply = h("div", "reply", speaker, h("div", "grow", this.#answer, h("div", "turn-foot", this.#facts, toggle), this.#raw));
-    this.element = h("div", "turn", h("div", "asked", parts.map((part) => shown(part))), reply);
+    const reply = h(
+      "div",
+      "reply",
+      speaker,
+      h("div", "grow", this.#answer, h("div", "turn-foot", this.#facts, toggle), this.#raw),
+    );
+    this.element = h(
+      "div",
+      "turn",
+      h(
+        "div",
+        "asked",
+        parts.map((part) => shown(part)),
+      ),
+      reply,
+    );
   }
 
   get isWaiting() {
@@ -42,7 +64,8 @@ export class Turn {
   /** @param {any} reply */
   record(reply) {
     const kind = Object.keys(object(reply.result))[0] ?? "error";
-    if (++this.events <= KEPT_EVENTS) this.#raw.append(disclosure([`Reply ${this.events}`, h("span", "tag", kind)], () => valueBlock(reply)));
+    if (++this.events <= KEPT_EVENTS)
+      this.#raw.append(disclosure([`Reply ${this.events}`, h("span", "tag", kind)], () => valueBlock(reply)));
   }
 
   /** @param {unknown} result */
@@ -59,7 +82,10 @@ export class Turn {
     if (words) this.#said.set("", objects(words.parts));
     for (const artifact of objects(task ? event.artifacts : event.artifact && [event.artifact])) {
       const id = `artifact ${text(artifact.artifactId)}`;
-      this.#said.set(id, event.append ? joined(this.#said.get(id) ?? [], objects(artifact.parts)) : objects(artifact.parts));
+      this.#said.set(
+        id,
+        event.append ? joined(this.#said.get(id) ?? [], objects(artifact.parts)) : objects(artifact.parts),
+      );
     }
     this.#frame ||= requestAnimationFrame(() => this.#draw());
   }
@@ -82,7 +108,11 @@ export class Turn {
     this.#frame = 0;
     const parts = [...this.#said.values()].flat();
     const hasText = parts.some((part) => "text" in part);
-    if (parts.length) fill(this.#answer, parts.map((part) => shown(part, hasText)));
+    if (parts.length)
+      fill(
+        this.#answer,
+        parts.map((part) => shown(part, hasText)),
+      );
     fill(this.#facts, this.state && stateMark(this.state));
   }
 }
@@ -99,7 +129,8 @@ function shown(part, foldsData = false) {
   if ("text" in part) return h("p", "said", text(part.text));
   if ("data" in part) return foldsData ? disclosure("Data", () => valueBlock(part.data)) : valueBlock(part.data);
   const name = text(part.filename) || "file";
-  if ("url" in part) return h("p", "line", icon("clip"), webLink(text(part.url), text(part.filename) || text(part.url)));
+  if ("url" in part)
+    return h("p", "line", icon("clip"), webLink(text(part.url), text(part.filename) || text(part.url)));
   const href = `data:application/octet-stream;base64,${text(part.raw)}`;
   return h("p", "line", icon("clip"), h("a", { class: "link", href, download: name }, name));
 }

@@ -20,7 +20,8 @@ export function section(title, aside, ...content) {
 }
 
 /** @param {Child} label @param {(event: MouseEvent) => unknown} onclick */
-export const button = (label, onclick, kind = "") => h("button", { class: `button ${kind}`, type: "button", onclick }, label);
+export const button = (label, onclick, kind = "") =>
+  h("button", { class: `button ${kind}`, type: "button", onclick }, label);
 
 /** @param {Child} label @param {string} href */
 export const linkButton = (label, href, kind = "") => h("a", { class: `button ${kind}`, href }, label);
@@ -38,7 +39,13 @@ export const badge = (label, tone = "plain") => h("span", `badge ${tone}`, label
 export const status = (label, tone) => h("span", `status ${tone}`, label);
 
 /** @param {string[]} values */
-export const tags = (values) => values.length > 0 && h("div", "tags", values.map((value) => h("span", "tag", value)));
+export const tags = (values) =>
+  values.length > 0 &&
+  h(
+    "div",
+    "tags",
+    values.map((value) => h("span", "tag", value)),
+  );
 
 /** @param {string} type */
 export const typeTile = (type) => h("span", `tile ${kindOf(type).icon}`, icon(kindOf(type).icon));
@@ -64,7 +71,14 @@ export function time(moment) {
 /** @param {string} symbol @param {string | Node} title @param {Child} explanation @param {Child[]} actions */
 export function empty(symbol, title, explanation, ...actions) {
   const heading = typeof title === "string" ? h("strong", "", title) : title;
-  return h("div", "empty", h("span", "tile", icon(symbol)), heading, h("p", "", explanation), h("div", "actions", actions));
+  return h(
+    "div",
+    "empty",
+    h("span", "tile", icon(symbol)),
+    heading,
+    h("p", "", explanation),
+    h("div", "actions", actions),
+  );
 }
 
 /** @param {Tone} tone @param {Child[]} content */
@@ -80,7 +94,12 @@ export function failed(error) {
     "bad",
     sentence(message),
     isLapsed && [" ", h("a", { class: "link", href: signInPage(), target: "_blank" }, "Sign in in another tab")],
-    causes.length > 0 && h("ul", "", causes.map((cause) => h("li", "", cause.message))),
+    causes.length > 0 &&
+      h(
+        "ul",
+        "",
+        causes.map((cause) => h("li", "", cause.message)),
+      ),
   );
   element.role = "alert";
   return element;
@@ -96,7 +115,11 @@ export function toast(news) {
 /** Names with their values; those without one are left out. @param {[string, Child][]} pairs */
 export function facts(pairs) {
   const given = pairs.filter(([, value]) => value);
-  return h("dl", "facts", given.map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))));
+  return h(
+    "dl",
+    "facts",
+    given.map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))),
+  );
 }
 
 /** On a phone each row becomes a card. An unnamed column holds actions. @param {string[]} columns @param {Child[][]} rows */
@@ -104,7 +127,11 @@ export function table(columns, rows) {
   const heading = (/** @type {string} */ name) => h("th", { scope: "col" }, name || h("span", "unseen", "Actions"));
   const cell = (/** @type {Child} */ value, /** @type {number} */ at) =>
     h("td", { "data-column": columns[at] }, h("div", "", value));
-  const body = h("tbody", "", rows.map((row) => h("tr", "", row.map(cell))));
+  const body = h(
+    "tbody",
+    "",
+    rows.map((row) => h("tr", "", row.map(cell))),
+  );
   return h("div", "card", h("table", "table", h("thead", "", h("tr", "", columns.map(heading))), body));
 }
 

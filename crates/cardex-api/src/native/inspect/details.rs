@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use cardex_catalog::health::Health;
 use cardex_catalog::query::Paging;
 use cardex_catalog::records::{Labels, State};
 use cardex_catalog::rules::Rules;
-use cardex_catalog::{Action, Resource, Result, VersionEntry, VersionExpression, VersionPath, Visibility};
+use cardex_catalog::trust::SignatureReport;
+use cardex_catalog::{Action, ErrorKind, Resource, Result, VersionEntry, VersionExpression, VersionPath, Visibility};
 use cardex_formats::skill::Skill;
 use cardex_formats::{ArtifactType, Interface, Part, syntax};
+use cardex_runtime::sources::report::OriginReport;
 use http::Method;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -48,6 +51,10 @@ struct EntryDetails<'a> {
     rules: &'a Rules,
     #[schemars(with = "BTreeMap<String, String>")]
     rules_in_force: Rules,
+    /// Null if it was never checked.
+    health: Option<Health>,
+    /// Null unless a source follows it.
+    origin: Option<OriginReport>,
     may_change: bool,
     may_call: bool,
     version_count: usize,
@@ -71,6 +78,7 @@ struct VersionDetails<'a> {
     dialect: Option<&'a str>,
     /// What the document calls itself.
     name: Option<&'a str>,
+    signature: SignatureReport,
     part_count: usize,
     /// The first 200 skills or tools.
     parts: Vec<PartDetails<'a>>,
@@ -111,6 +119,11 @@ async fn details(call: &Call<'_>) -> Result<Response> {
     let entry = reader.artifact(&group, &id)?;
     let (scope, metadata) = (&*entry.scope, &entry.artifact.metadata);
     let history = reader.versions_of(entry, &Paging::newest_first(0, 1));
+    let origin = match call.app.sources.origin(&call.caller, &group, &id).await {
+        // Reading the catalog goes on while the database is away.
+        Err(error) if matches!(error.kind, ErrorKind::NotFound(_) | ErrorKind::Unavailable) => None,
+        found => Some(found?),
+    };
     let shown = match call.query().parsed::<VersionExpression>("version")? {
         Some(version) => Some(&**reader.current_version(&VersionPath { group, artifact: id, version })?),
         None => entry.latest.as_deref().or(history.items.first().copied()),
@@ -130,12 +143,14 @@ async fn details(call: &Call<'_>) -> Result<Response> {
         retired: scope.retired,
         rules: &entry.artifact.rules,
         rules_in_force: reader.rules_in_force(entry),
+        health: call.app.health.status(entry),
+        origin,
         may_change: may(Action::Write),
         may_call: may(Action::Call),
         version_count: history.count,
         latest: entry.latest.as_ref().map(|latest| &*latest.version.id),
         version: match shown {
-            Some(shown) => Some(VersionDetails::of(shown, Content::of(call, shown).await?)),
+            Some(shown) => Some(VersionDetails::of(shown, reader.signature(shown), Content::of(call, shown).await?)),
             None => None,
         },
     };
@@ -143,7 +158,7 @@ async fn details(call: &Call<'_>) -> Result<Response> {
 }
 
 impl<'a> VersionDetails<'a> {
-    fn of(entry: &'a VersionEntry, content: Content) -> Self {
+    fn of(entry: &'a VersionEntry, signature: SignatureReport, content: Content) -> Self {
         let (version, stored) = (&*entry.version, &entry.version.content);
         let description = &stored.description;
         let mut keys = BTreeMap::<_, Vec<_>>::new();
@@ -163,6 +178,7 @@ impl<'a> VersionDetails<'a> {
             sha256: stored.blob.to_string(),
             dialect: description.dialect.as_deref(),
             name: description.title.as_deref().or(description.name.as_deref()),
+            signature,
             part_count: description.parts.iter().count(),
             parts: description.parts.iter().take(LISTED).map(part).collect(),
             interfaces: &description.interfaces,

@@ -1,0 +1,66 @@
+// Every page loads without errors, fits a phone, and has no serious fault of accessibility, with the corpus loaded.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+
+import { PHONE, WIDE, assertAccessible, assertFits, inTab, launch, sees, settled, visit } from "./support/browser.js";
+import { ADMIN_KEY } from "./support/server.js";
+import { startShowcase } from "./support/showcase.js";
+import { tour } from "./support/tour.js";
+
+const [browser, showcase] = await Promise.all([launch(), startShowcase()]);
+const { cardex } = showcase;
+await cardex.loadCorpus();
+after(() => (showcase.stop(), browser.close()));
+
+test("the tour leaves out no page", () => {
+  const pages = JSON.parse(readFileSync(new URL("../../crates/cardex-api/ui/pages.json", import.meta.url)));
+  const visited = Object.values(tour(showcase)).map(([address]) => address.split("?")[0]);
+  const isVisited = ({ path }) =>
+    visited.some((address) => new RegExp(`^${path.replace(/{\w+}/g, "[^/]+")}$`).test(address));
+  assert.deepEqual(
+    pages.filter((page) => !isVisited(page)),
+    [],
+  );
+});
+
+test("each page, wide and light, then on a phone and dark", async (t) => {
+  // The corpus is newer, so it fills the first page of each list.
+  const stops = { ...tour(showcase), catalog: ["/", "Next"], "playground-choice": ["/playground", "agent-cards/"] };
+  await inTab(browser, cardex, { key: ADMIN_KEY }, async (page) => {
+    for (const [name, [address, text, prepare]] of Object.entries(stops)) {
+      await t.test(name, async () => {
+        await visit(page, address);
+        await prepare?.(page);
+        await sees(page, text);
+        for (const [viewport, colorScheme] of [
+          [WIDE, "light"],
+          [PHONE, "dark"],
+        ]) {
+          await page.setViewportSize(viewport);
+          await page.emulateMedia({ colorScheme });
+          await assertFits(page);
+          await assertAccessible(page);
+        }
+        await page.setViewportSize(WIDE);
+      });
+    }
+  });
+});
+
+test("each entry of the corpus has a page that fits a phone", async () => {
+  const { hits } = await cardex.get("/api/v1/search?limit=500");
+  assert(hits.length > 160, `only ${hits.length} entries were published`);
+  await inTab(browser, cardex, { key: ADMIN_KEY, viewport: PHONE }, async (page) => {
+    await visit(page, "/");
+    for (const [place, { entry, name, artifactId }] of hits.entries()) {
+      // As by a link, without loading the shell again.
+      await page.evaluate((detail) => dispatchEvent(new CustomEvent("cardex:go", { detail })), `entries/${entry}`);
+      await settled(page);
+      assert.equal(await page.locator(".crumbs span").textContent(), artifactId, name);
+      await assertFits(page);
+      if (place % 25 === 0) await assertAccessible(page);
+    }
+  });
+});
