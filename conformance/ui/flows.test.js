@@ -1,7 +1,7 @@
 // What people come to do, done as they would do it.
 
 import assert from "node:assert/strict";
-import { exec } from "node:child_process";
+import { execFile } from "node:child_process";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 
@@ -52,9 +52,12 @@ flow("search follows the keys, and the address holds its state", async (page) =>
   assert.deepEqual(await hits(page), ["Receipt reader"]);
   await page.goBack();
   await sees(page, "Reply writer");
+  await press(page, "Signed");
+  await sees(page, "1 entry");
+  await sees(page.locator(".hit", { hasText: "Translator" }), "Signed");
 
   await page.keyboard.press("Control+k");
-  await page.getByRole("combobox").pressSequentially("apology");
+  await page.getByLabel("Search entries and pages").pressSequentially("apology");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Template" }).waitFor();
 });
@@ -82,11 +85,21 @@ flow("a difference says what breaks, and for whom", async (page) => {
   await sees(page.locator(".affected li", { hasText: "support/complaint-desk" }), "Follows the latest");
 });
 
-flow("the curl snippet calls the agent", async (page) => {
+flow("the snippets for curl and for the JavaScript SDK call the agent", async (page) => {
   await visit(page, "/entries/support/sentiment/use");
-  const command = await page.locator("pre").first().textContent();
-  const { stdout } = await promisify(exec)(command, { env: { PATH: process.env.PATH, CARDEX_TOKEN: ADMIN_KEY } });
-  assert.match(stdout, /frustrated/);
+  const options = { cwd: import.meta.dirname, env: { PATH: process.env.PATH, CARDEX_TOKEN: ADMIN_KEY } };
+  for (const [name, program, ...flags] of [
+    ["curl", "sh", "-c"],
+    ["JavaScript", process.execPath, "--input-type=module", "--eval"],
+  ]) {
+    await press(page.getByRole("group", { name: "Call it" }), name);
+    const { stdout } = await promisify(execFile)(
+      program,
+      [...flags, await page.locator("pre").first().textContent()],
+      options,
+    );
+    assert.match(stdout, /frustrated/);
+  }
 });
 
 flow("a prompt renders as one types, and names a bad value", async (page) => {
@@ -164,7 +177,8 @@ flow("labels, visibility, rules and state are edited, and an entry is deleted", 
   const stored = () => cardex.get("/api/v1/groups/scratch/entries/edited");
   await visit(page, "/entries/scratch/edited/settings");
   await press(page, "Add label");
-  await page.keyboard.type("team\tsearch");
+  await page.keyboard.type("team");
+  await page.getByLabel("Value of a label").fill("search");
   await page.getByLabel("Visibility").selectOption("private");
   await press(page, "Save details");
   await sees(page.locator(".marks"), "Private");

@@ -31,7 +31,7 @@ export async function openTab(browser, cardex, { key, ...options } = {}) {
     reducedMotion: "reduce",
     ...options,
   });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(30_000);
   if (key) await context.request.post("/auth/login", { form: { key }, maxRedirects: 0 });
   const page = Object.assign(await context.newPage(), { faults: [] });
   page.on(

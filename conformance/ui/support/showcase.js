@@ -179,7 +179,7 @@ async function publishAgents(cardex, agents, author) {
   });
   await cardex.publish("finance/receipts", next, "", author);
 
-  agents.card(
+  const translator = agents.card(
     "translator",
     "Translator",
     "Translates text between more than forty languages, and keeps its tone and formatting.",
@@ -198,10 +198,19 @@ async function publishAgents(cardex, agents, author) {
       securitySchemes: { key: { apiKeySecurityScheme: { name: "X-API-Key", location: "header" } } },
     },
   );
+  Object.assign(translator, await signed(cardex, translator));
   await cardex.send("POST", "/api/v1/groups/platform/registrations", {
     url: `${agents.url}/translator`,
     labels: { tier: "gold" },
   });
+}
+
+async function signed(cardex, card) {
+  const write = (name, content) => writeFileSync(join(cardex.folder, name), content);
+  write("keys.json", (await cardex.run("sign", "--new-key", "--key", "key.pem")).stdout);
+  await cardex.run("trust", "add", "platform-team", "--keys", "keys.json");
+  write("card.json", JSON.stringify(card));
+  return JSON.parse((await cardex.run("sign", "card.json", "--key", "key.pem")).stdout);
 }
 
 async function govern(cardex) {

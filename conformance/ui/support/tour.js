@@ -28,14 +28,14 @@ async function flaw(page) {
 
 async function jump(page) {
   await page.keyboard.press("Control+k");
-  await page.getByRole("combobox").fill("reply");
+  await page.getByLabel("Search entries and pages").fill("reply");
 }
 
 export const tour = ({ run }) => ({
   catalog: ["/", "Complaint desk"],
   "catalog-search": ["/?q=complaint&group=support", "Issue analyzer"],
   palette: ["/runs", "support/reply-writer", jump],
-  agent: [entry("platform/translator"), "Language detection"],
+  agent: [entry("platform/translator"), "By platform-team"],
   use: [entry("platform/translator/use"), "message:send"],
   document: [entry("platform/translator/files"), "supportedInterfaces"],
   settings: [entry("platform/translator/settings"), "Save details"],

@@ -83,9 +83,9 @@ fn joined(path: &str) -> Option<String> {
     text.lines().map(expanded).collect()
 }
 
-/// What the last line of a static import names.
+/// What the last line of a static import names. Those in the text of snippets name packages.
 fn imported(line: &str) -> Option<&str> {
-    Some(line.strip_suffix("\";")?.rsplit_once(" from \"")?.1)
+    Some(line.strip_suffix("\";")?.rsplit_once(" from \"")?.1).filter(|import| import.starts_with('.'))
 }
 
 fn resolved(importer: &str, import: &str) -> String {

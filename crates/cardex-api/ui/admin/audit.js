@@ -11,6 +11,9 @@ const PAGE_LENGTH = 25;
 /** @type {Record<string, Tone>} */
 const TONES = { ok: "good", refused: "warn", error: "bad", failed: "bad" };
 
+/** To the second, in the reader's own time zone. @param {Date} date */
+const exactly = (date) => `${date.toDateString().slice(4, 10)}, ${date.toTimeString().slice(0, 8)}`;
+
 /** By the name of the route, which is also that of the log. */
 const LOGS = {
   audit: {
@@ -28,7 +31,7 @@ const LOGS = {
     row: (/** @type {RecordedCall} */ call) => [
       [entryLink(call.entry), h("p", "muted", [call.operation, call.skill, call.tool].filter(Boolean).join(" · "))],
       [
-        status(spelled(call.outcome), TONES[call.outcome] ?? "plain"),
+        status(call.outcome === "ok" ? "Answered" : spelled(call.outcome), TONES[call.outcome] ?? "plain"),
         h("p", "muted", [call.rule, call.reason, ...call.notes].filter(Boolean).join(" · ")),
       ],
       duration(call.durationMs),
@@ -52,7 +55,7 @@ export default async function audit({ query, signal }) {
     go(address(Object.fromEntries(boxes.map((box) => [box.name, box.value.trim()]))));
   };
   const rows = (reply.events ?? reply.calls).map((/** @type {AuditEvent & RecordedCall} */ record) => [
-    time(record.time),
+    time(record.time, exactly),
     record.caller
       ? h("a", { class: "link", href: address({ caller: record.caller }) }, record.caller)
       : h("span", "muted", "Not signed in"),

@@ -113,7 +113,11 @@ function healthOver(last, history, minutes) {
       .filter((change, at) => change.since <= to && (changes[at - 1]?.since ?? Infinity) > from)
       .map((change) => change.state);
     const state = ["down", "needs-credentials", "healthy"].find((state) => seen.includes(state)) ?? "unknown";
-    return h("i", { class: toneOf(state), title: `${spelled(state)}, ${relative(new Date(from))}` });
+    const isMixed = state === "down" && seen.includes("healthy");
+    return h("i", {
+      class: isMixed ? "warn" : toneOf(state),
+      title: `${isMixed ? "Partly down" : spelled(state)}, ${relative(new Date(from))}`,
+    });
   });
   const latest = [
     "Checked ",

@@ -3,7 +3,7 @@
 import { entryApi, get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { entryName, entryPage, withQuery } from "../lib/site.js";
-import { isCallable, kindOf, spelled } from "../lib/words.js";
+import { isCallable, kindOf, spelled, versionName } from "../lib/words.js";
 import { icon } from "../parts/icons.js";
 import { healthMark, signatureMark } from "../parts/marks.js";
 import { badge, empty, linkButton, notice, typeTile } from "../parts/widgets.js";
@@ -81,7 +81,7 @@ export function frame(entry, current, ...content) {
           "div",
           "marks",
           h("span", "muted", kindOf(type).one),
-          version && h("span", "tag", version.id),
+          version && h("span", "tag", versionName(version.id)),
           version && version.state !== "ENABLED" && stateBadge(version.state),
           entry.health && healthMark(entry.health.state),
           version && signatureMark(version.signature.state),

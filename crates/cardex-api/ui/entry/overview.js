@@ -16,7 +16,13 @@ export default async function overview(visit) {
   return contentFrame(entry, "", async (version) => {
     const about = entry.about.length > 0 && h("div", "about", markdown(entry.about));
     const body = h("div", "sections", about, await ofType(entry, version, visit));
-    return h("div", "columns", body, h("aside", { "aria-label": "Facts" }, details(entry, version)));
+    // A graph takes the whole width.
+    return h(
+      "div",
+      entry.artifactType === "WORKFLOW" ? "columns single" : "columns",
+      body,
+      h("aside", { "aria-label": "Facts" }, details(entry, version)),
+    );
   });
 }
 

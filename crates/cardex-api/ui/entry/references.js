@@ -26,7 +26,7 @@ export default async function references(visit) {
       return h("div", "card", empty("workflow", "It uses nothing, and nothing uses it", how));
     }
     const legend = h("div", "legend", h("span", "solid", "Pinned"), h("span", "dashed", "Follows the latest"));
-    const title = `Used by ${users.count}, and uses ${count(used.dependencies.length, "entry", "entries")}`;
+    const title = `Used by ${count(users.count, "entry", "entries")}, and uses ${used.dependencies.length}`;
     const isCut = users.count > LIMIT || used.truncated;
     return [
       section(title, legend, picture(entry, version, users.dependants, used.dependencies)),

@@ -1,6 +1,7 @@
 // The text of the snippets. Whatever comes from an entry is quoted for the language that it lands in.
 
 import { gatewayApi, versionApi } from "../lib/api.js";
+import { object, text } from "../lib/loose.js";
 import { entryName, session } from "../lib/site.js";
 import { isCallable } from "../lib/words.js";
 import { pinOf } from "./frame.js";
@@ -101,14 +102,22 @@ const message = Message.fromJSON({
   parts: [{ text: ${quoted(example)} }],
 });
 for await (const event of client.sendMessageStream({ message })) console.log(JSON.stringify(event));`,
-    ADK: `# pip install 'google-adk[a2a]'
+    // ADK refuses a fetched card that lists a gRPC address, as the gateway's do.
+    ADK: `# pip install 'google-adk[a2a]' 'a2a-sdk>=1'
 ${imports}import httpx
+from a2a.types import AgentCard, AgentInterface
 from google.adk.agents.remote_a2a_agent import RemoteA2aAgent
 
+gateway = AgentInterface(
+    url=${quoted(url)},
+    protocol_binding="JSONRPC",
+    protocol_version="1.0",
+)
 # Give it to another agent in sub_agents, or run it as it is.
 root_agent = RemoteA2aAgent(
     name=${quoted(entry.artifactId.replace(/\W/g, "_").replace(/^(?=\d|user$)/, "agent_"))},
-    agent_card=${quoted(`${url}/.well-known/agent-card.json`)},
+    description=${quoted(entry.description ?? text(object(version.document).description))},
+    agent_card=AgentCard(supported_interfaces=[gateway]),
     httpx_client=${PYTHON_CLIENT},
 )`,
     cardex: cardex("call", name, example),

@@ -53,6 +53,9 @@ export const spelled = (name) => capital(name.toLowerCase().replace(/[_-]/g, " "
 /** A message of the API as a sentence. @param {string} text */
 export const sentence = (text) => (/^[a-z]+[ ,]/.test(text) ? capital(text) : text).replace(/(?<![.?!])$/, ".");
 
+/** `1.0` as "v1.0". @param {string} version */
+export const versionName = (version) => version.replace(/^\d/, "v$&");
+
 /** @param {number} bytes */
 export function size(bytes) {
   if (bytes < 1024) return `${bytes} B`;

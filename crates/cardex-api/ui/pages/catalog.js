@@ -17,7 +17,7 @@ const FILTERS = ["type", "group", "tag", "capability", "skill", "tool", "inputMo
 /** The others may be repeated, and all their values must hold. */
 const SINGLE = ["type", "group", "healthy", "signed"];
 const STANDINGS = [
-  ["healthy", "true", "Up"],
+  ["healthy", "true", "Healthy"],
   ["healthy", "false", "Down"],
   ["signed", "true", "Signed"],
 ];
@@ -114,7 +114,7 @@ export default async function catalog({ query, signal }) {
         ),
       ),
       facet(
-        "Standing",
+        "Status",
         STANDINGS.map(([name, value, label]) => choice(name, { value }, label)),
       ),
     );
@@ -165,7 +165,7 @@ export default async function catalog({ query, signal }) {
     h(
       "div",
       { class: "catalog", onkeydown: walkHits },
-      searchBox("Search by name, or by what you need done", q, (text) => ((q = text), change({ asStep: false }))),
+      searchBox("Search by name or by task", q, (text) => ((q = text), change({ asStep: false }))),
       types,
       h("div", "catalog-bar", total, summary, reveal),
       results,

@@ -56,6 +56,8 @@ export async function documentForm({ query, signal }) {
 
   async function check() {
     const current = start();
+    // One must not replace the reader's own work.
+    examples.hidden = content().size > 0 && !Object.values(EXAMPLES).includes(text.text());
     if (!content().size)
       return fill(verdict, notice("plain", "Problems show here as you type. Nothing is saved until you publish."));
     try {
@@ -100,6 +102,12 @@ export async function documentForm({ query, signal }) {
   const chooser = input({ type: "file", hidden: true, onchange: () => takeFirst(chooser.files) });
   const example = (/** @type {string} */ name) =>
     button(capital(name), () => take(new Blob([EXAMPLES[name]])), "small quiet");
+  const examples = h(
+    "div",
+    "examples-bar",
+    h("span", "muted wide-only", "Examples"),
+    Object.keys(EXAMPLES).map(example),
+  );
   const sheet = h(
     "div",
     {
@@ -118,7 +126,7 @@ export async function documentForm({ query, signal }) {
       button([icon("upload"), "Choose a file"], () => chooser.click(), "small"),
       chooser,
       h("span", "grow"),
-      !target && [h("span", "muted wide-only", "Examples"), Object.keys(EXAMPLES).map(example)],
+      examples,
     ),
     body,
   );

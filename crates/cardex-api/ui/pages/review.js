@@ -101,7 +101,7 @@ async function proposal(name, signal) {
   const isOpen = entry.version?.state === "DRAFT";
   return page(
     submission.entry,
-    byline(submission),
+    [byline(submission), " ", signatureMark(submission.signature)],
     [
       linkButton("Open the entry", entryPage(entry, "", { version })),
       isOpen && !decision && entry.mayChange && button("Reject", reject, "risky"),

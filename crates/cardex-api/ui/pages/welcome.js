@@ -45,7 +45,7 @@ export function welcome() {
       way(
         "agent",
         "You are looking around",
-        "Start from a small example card, or talk to the registry itself, which is an agent too.",
+        "Start from a small example card, and see what its page, its versions and its snippets look like.",
         linkButton("Start from an example", "publish?example=agent"),
       ),
     ),

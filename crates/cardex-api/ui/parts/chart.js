@@ -84,13 +84,20 @@ function bars(series, scaled) {
   );
 }
 
-/** A step without a value breaks the line. @param {Series[]} series @param {(value: number) => number} scaled */
+/** A step without a value breaks the line, and a value that stands alone is a dot. @param {Series[]} series @param {(value: number) => number} scaled */
 function lines(series, scaled) {
   return series.map(({ tone, values }) => {
-    const points = values.map((value, step) =>
-      value == null ? "" : `${values[step - 1] == null ? "M" : "L"}${step + 0.5} ${HEIGHT - scaled(value)}h.001`,
-    );
-    return svg("path", { class: `chart-line ${tone}`, d: points.join("") });
+    let [line, dots] = ["", ""];
+    for (const [step, value] of values.entries()) {
+      if (value == null) continue;
+      const [point, begins] = [`${step + 0.5} ${HEIGHT - scaled(value)}`, values[step - 1] == null];
+      if (begins && values[step + 1] == null) dots += `M${point}h.001`;
+      else line += (begins ? "M" : "L") + point;
+    }
+    return [
+      svg("path", { class: `chart-line ${tone}`, d: line }),
+      svg("path", { class: `chart-line dots ${tone}`, d: dots }),
+    ];
   });
 }
 

@@ -114,6 +114,9 @@ function side(tag, line, changed, other = "") {
   const shorter = Math.min(text.length, other.length);
   while (start < shorter && text[start] === other[start]) start++;
   while (end < shorter - start && text.at(-1 - end) === other.at(-1 - end)) end++;
+  // Whole words are easier to read than the letters that happen to differ.
+  while (start && /\w/.test(text[start - 1])) start--;
+  while (end && /\w/.test(text[text.length - end])) end--;
   const isAlike = start + end > text.length - text.trimStart().length + 3;
   const stretch = [
     text.slice(0, start),
@@ -122,7 +125,7 @@ function side(tag, line, changed, other = "") {
   ];
   return h(
     "div",
-    `diff-side ${tag}`,
+    tag === "del" ? "diff-side del bad" : "diff-side ins good",
     h("span", "diff-number", number),
     changed ? h(tag, "", isAlike ? stretch : text) : h("span", "", text),
   );

@@ -1,63 +1,82 @@
-// Draws boxes in columns, joined by arrows from left to right.
+// Draws boxes in columns, joined by arrows from left to right. On a phone the whole is turned, and runs downwards.
 
-import { h, svg } from "../lib/dom.js";
+import { fill, h, svg } from "../lib/dom.js";
 
-const [WIDTH, HEIGHT, COLUMN_GAP, ROW_GAP] = [204, 60, 52, 16];
+/** A box's size along the arrows and across them, and the gaps between boxes in those two directions. */
+const SIDEWAYS = { along: 204, across: 60, step: 52, gap: 16 };
+const DOWNWARDS = { along: 56, across: 152, step: 40, gap: 12 };
+const narrow = matchMedia("(width < 640px)");
 
 /**
- * @param {string} label
- * @param {{id: string, column: number, element: HTMLElement}[]} nodes
- * @param {{from: string, to: string, kind?: string}[]} edges
+ * @typedef {{id: string, column: number, element: HTMLElement}} Box
+ * @typedef {{from: string, to: string, kind?: string}} Edge
+ * @typedef {{x: number, y: number}} Place
  */
-export function graph(label, nodes, edges) {
-  const numbers = [...new Set(nodes.map((node) => node.column))].sort((left, right) => left - right);
-  const columns = numbers.map((number) => nodes.filter((node) => node.column === number));
-  const extent = (/** @type {number} */ boxes) => boxes * (HEIGHT + ROW_GAP) - ROW_GAP;
-  const height = extent(Math.max(...columns.map((column) => column.length)));
-  const width = columns.length * (WIDTH + COLUMN_GAP) - COLUMN_GAP;
 
-  /** @type {Map<string, {x: number, y: number}>} */
-  const places = new Map();
-  for (const [across, column] of columns.entries()) {
-    // Next to what leads to them, fewer arrows cross.
-    const pull = (/** @type {{id: string}} */ node) =>
-      places.get(edges.find((edge) => edge.to === node.id)?.from ?? "")?.y ?? 0;
-    for (const [down, node] of column.sort((left, right) => pull(left) - pull(right)).entries()) {
-      const [x, y] = [across * (WIDTH + COLUMN_GAP), (height - extent(column.length)) / 2 + down * (HEIGHT + ROW_GAP)];
-      places.set(node.id, { x, y });
-      Object.assign(node.element.style, { left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
-    }
+/** @param {string} label @param {Box[]} boxes @param {Edge[]} edges */
+export function graph(label, boxes, edges) {
+  const numbers = [...new Set(boxes.map((box) => box.column))].sort((left, right) => left - right);
+  const columns = numbers.map((number) => boxes.filter((box) => box.column === number));
+  const lines = svg("svg", { "aria-hidden": true });
+
+  function draw() {
+    const sizes = narrow.matches ? DOWNWARDS : SIDEWAYS;
+    const { places, length, breadth } = arranged(columns, edges, sizes);
+    /** @type {(element: HTMLElement, numbers: number[]) => void} */
+    const put = (element, [x, y, along, across]) => {
+      const turned = narrow.matches ? [y, x, across, along] : [x, y, along, across];
+      const [left, top, width, height] = turned.map((pixels) => `${pixels}px`);
+      Object.assign(element.style, { left, top, width, height });
+    };
+    put(sheet, [0, 0, length, breadth]);
+    const placeOf = (/** @type {string} */ id) => places.get(id) ?? { x: 0, y: 0 };
+    boxes.forEach(({ id, element }) => put(element, [placeOf(id).x, placeOf(id).y, sizes.along, sizes.across]));
+    const arrows = edges.map(({ from, to, kind = "" }) => arrow(placeOf(from), placeOf(to), kind, sizes));
+    fill(lines, svg("g", { transform: narrow.matches ? "matrix(0 1 1 0 0 0)" : null }, arrows));
   }
 
-  const arrows = edges.map(({ from, to, kind = "" }) => {
-    const [start, end] = [places.get(from), places.get(to)];
-    return start && end && arrow(start.x + WIDTH, start.y + HEIGHT / 2, end.x - 2, end.y + HEIGHT / 2, kind);
-  });
-  const boxes = columns.flat().map((node) => node.element);
-  const style = { width: `${width}px`, height: `${height}px` };
   const sheet = h(
     "div",
-    { class: "graph-sheet", style },
-    svg("svg", { width, height, "aria-hidden": true }, arrows),
-    boxes,
+    "graph-sheet",
+    lines,
+    columns.flat().map((box) => box.element),
   );
-  return h("div", { class: "card graph", role: "group", "aria-label": label, tabindex: 0 }, sheet);
+  const frame = h("div", { class: "card graph", role: "group", "aria-label": label, tabindex: 0 }, sheet);
+  draw();
+  narrow.addEventListener("change", function redraw() {
+    if (frame.isConnected) draw();
+    else narrow.removeEventListener("change", redraw);
+  });
+  return frame;
 }
 
-/** One that passes a column bows below it. @param {number} x1 @param {number} y1 @param {number} x2 @param {number} y2 @param {string} kind */
-function arrow(x1, y1, x2, y2, kind) {
-  const bend = COLUMN_GAP / 2;
-  const curve = (/** @type {number} */ x, /** @type {number} */ from, /** @type {number} */ to) =>
-    `C${x + bend} ${from} ${x + bend} ${to} ${x + 2 * bend - 2} ${to}`;
-  const lane = Math.max(y1, y2) + (HEIGHT + ROW_GAP) / 2;
-  const isNext = x2 > x1 && x2 - x1 <= COLUMN_GAP;
-  const course = isNext
-    ? curve(x1, y1, y2)
-    : `${curve(x1, y1, lane)}H${x2 - COLUMN_GAP + 2}${curve(x2 - COLUMN_GAP + 2, lane, y2)}`;
+/** @param {Box[][]} columns @param {Edge[]} edges @param {typeof SIDEWAYS} sizes */
+function arranged(columns, edges, { along, across, step, gap }) {
+  const extent = (/** @type {Box[]} */ column) => column.length * (across + gap) - gap;
+  const breadth = Math.max(...columns.map(extent));
+  /** @type {Map<string, Place>} */
+  const places = new Map();
+  // Next to what leads to them, fewer arrows cross.
+  const pull = (/** @type {Box} */ box) => places.get(edges.find((edge) => edge.to === box.id)?.from ?? "")?.y ?? 0;
+  for (const [number, column] of columns.entries()) {
+    for (const [row, box] of column.toSorted((left, right) => pull(left) - pull(right)).entries()) {
+      places.set(box.id, { x: number * (along + step), y: (breadth - extent(column)) / 2 + row * (across + gap) });
+    }
+  }
+  return { places, breadth, length: columns.length * (along + step) - step };
+}
+
+/** One that passes a column goes round its boxes. @param {Place} from @param {Place} to @param {string} kind @param {typeof SIDEWAYS} sizes */
+function arrow(from, to, kind, { along, across, step, gap }) {
+  const [x1, y1, x2, y2] = [from.x + along, from.y + across / 2, to.x - 2, to.y + across / 2];
+  /** @type {(x: number, start: number, end: number) => string} */
+  const curve = (x, start, end) => `C${x + step / 2} ${start} ${x + step / 4} ${end} ${x + step - 8} ${end}`;
+  const [lane, last] = [Math.max(y1, y2) + (across + gap) / 2, to.x - step];
+  const course = last === x1 ? curve(x1, y1, y2) : `${curve(x1, y1, lane)}H${last}${curve(last, lane, y2)}`;
   return svg(
     "g",
     `edge ${kind}`,
-    svg("path", { d: `M${x1} ${y1}${course}` }),
-    svg("path", { d: `M${x2 - 5} ${y2 - 4}l5 4-5 4` }),
+    svg("path", { d: `M${x1} ${y1}${course}H${x2}` }),
+    svg("path", { d: `M${x2 - 4} ${y2 - 4}l4 4-4 4` }),
   );
 }

@@ -1,7 +1,7 @@
 // The box to search in, and the list of what was found.
 
 import { h } from "../lib/dom.js";
-import { kindOf } from "../lib/words.js";
+import { kindOf, versionName } from "../lib/words.js";
 import { icon } from "./icons.js";
 import { healthMark, signatureMark } from "./marks.js";
 import { typeTile } from "./widgets.js";
@@ -64,7 +64,7 @@ function row(hit, href) {
     h(
       "div",
       "hit-side",
-      h("span", "clip", `${kindOf(hit.artifactType).one} · ${hit.version}`),
+      h("span", "clip", `${kindOf(hit.artifactType).one} · ${versionName(hit.version)}`),
       healthMark(hit.health),
       signatureMark(hit.signature),
     ),

@@ -24,7 +24,7 @@ export const RULES = {
 export function rulesForm(address, set, inForce = {}) {
   const saved = { ...set };
   const rules = Object.entries(RULES).map(([rule, [help, levels]]) => {
-    const inherited = !set[rule] && inForce[rule] ? `Inherited (${spelled(inForce[rule]).toLowerCase()})` : "Inherited";
+    const inherited = !set[rule] && inForce[rule] ? `Inherited (${spelled(inForce[rule]).toLowerCase()})` : "Not set";
     const known = [...new Set([...levels, set[rule]])].filter(Boolean).map((level) => [level, spelled(level)]);
     return { rule, help, choice: select([["", inherited], ...known], set[rule]) };
   });

@@ -62,10 +62,10 @@ export function webLink(address, label = address) {
   return h("a", { class: "link", href: address, target: "_blank", rel: "noopener noreferrer nofollow" }, label);
 }
 
-/** @param {string | number} moment */
-export function time(moment) {
+/** @param {string | number} moment @param {(date: Date) => string} worded */
+export function time(moment, worded = relative) {
   const date = new Date(moment);
-  return h("time", { datetime: date.toISOString(), title: date.toISOString() }, relative(date));
+  return h("time", { datetime: date.toISOString(), title: date.toISOString() }, worded(date));
 }
 
 /** @param {string} symbol @param {string | Node} title @param {Child} explanation @param {Child[]} actions */

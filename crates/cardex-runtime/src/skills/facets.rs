@@ -1,12 +1,13 @@
 //! Counts all the matches of a search by the values that they can be filtered by.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cardex_catalog::query::Ranking;
 use cardex_catalog::{Error, Result, VersionEntry};
 use cardex_formats::KeyKind;
+use foldhash::HashMap;
 
 use super::answers::Bucket;
 
@@ -22,7 +23,7 @@ const FACETS: [(&str, Facet); 8] = [
     ("outputMode", Facet::Key(KeyKind::OutputMode)),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Facet {
     Type,
     Group,
@@ -44,21 +45,34 @@ pub(super) async fn count(
         return Ok(BTreeMap::new());
     }
     let matches: Vec<_> = ranking.entries().filter_map(|entry| entry.latest.clone()).collect();
-    let count = move || facets.into_iter().map(|(name, facet)| (name, buckets(facet, &matches))).collect();
-    Ok(tokio::task::spawn_blocking(count).await?)
+    Ok(tokio::task::spawn_blocking(move || counted(facets, &matches)).await?)
 }
 
-fn buckets(facet: Facet, matches: &[Arc<VersionEntry>]) -> Vec<Bucket> {
-    let mut counts = HashMap::<&str, usize>::new();
-    let mut add = |value| *counts.entry(value).or_default() += 1;
+/// All in one pass, since reaching an entry and reading its keys is most of the work.
+fn counted(facets: BTreeMap<String, Facet>, matches: &[Arc<VersionEntry>]) -> BTreeMap<String, Vec<Bucket>> {
+    let mut tallies: Vec<_> = facets.values().map(|facet| (*facet, HashMap::<&str, usize>::default())).collect();
+    let needs_keys = facets.values().any(|facet| matches!(facet, Facet::Key(_)));
+    let mut add = |facet, value| {
+        if let Some((_, counts)) = tallies.iter_mut().find(|(wanted, _)| *wanted == facet) {
+            *counts.entry(value).or_default() += 1;
+        }
+    };
     for latest in matches {
-        match facet {
-            Facet::Type => add(latest.scope.artifact_type.name()),
-            Facet::Group => add(&latest.scope.group),
-            Facet::Key(kind) => latest.version.content.description.values(kind).for_each(&mut add),
+        add(Facet::Type, latest.scope.artifact_type.name());
+        add(Facet::Group, &latest.scope.group);
+        if needs_keys {
+            latest.version.content.description.keys.iter().for_each(|(kind, value)| add(Facet::Key(kind), value));
         }
     }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_unstable_by_key(|(value, count)| (Reverse(*count), *value));
-    counts.into_iter().take(BUCKETS).map(|(value, count)| Bucket { value: value.into(), count }).collect()
+    facets.into_keys().zip(tallies).map(|(name, (_, counts))| (name, commonest(counts))).collect()
+}
+
+fn commonest(counts: HashMap<&str, usize>) -> Vec<Bucket> {
+    let mut counts: Vec<_> = counts.into_iter().map(|(value, count)| (Reverse(count), value)).collect();
+    if counts.len() > BUCKETS {
+        counts.select_nth_unstable(BUCKETS);
+        counts.truncate(BUCKETS);
+    }
+    counts.sort_unstable();
+    counts.into_iter().map(|(Reverse(count), value)| Bucket { value: value.into(), count }).collect()
 }
