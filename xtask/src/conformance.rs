@@ -46,6 +46,7 @@ impl Conformance {
     }
 
     /// A Python suite may use packages from npm as well, which are then installed for it.
+    /// So are the programs in its `programs.txt`, which it finds on the path.
     fn command(&self, folder: &Path) -> Result<Command> {
         let requirements = folder.join("requirements.txt");
         let npm = folder.join("package.json").is_file().then(|| tools::npm(folder, "test")).transpose()?;
@@ -54,6 +55,14 @@ impl Conformance {
         }
         let mut pytest = Command::new(tools::python(&requirements)?.join("python"));
         pytest.args(["-m", "pytest"]).arg(folder).args(&self.pytest).current_dir(tools::root());
+        let programs = folder.join("programs.txt");
+        if programs.is_file() {
+            let usual = std::env::var_os("PATH").unwrap_or_default();
+            pytest.env(
+                "PATH",
+                std::env::join_paths([tools::programs(&programs)?].into_iter().chain(std::env::split_paths(&usual)))?,
+            );
+        }
         Ok(pytest)
     }
 }

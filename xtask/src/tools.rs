@@ -71,6 +71,16 @@ pub fn python(requirements: &Path) -> Result<PathBuf> {
     Ok(folder.join("bin"))
 }
 
+/// The `bin` folder of an environment with the conda-forge packages that `list` pins, made once for each list.
+pub fn programs(list: &Path) -> Result<PathBuf> {
+    let folder = install_once("programs", &[&std::fs::read(list)?], |folder| {
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+        run(create.arg(folder).arg("--file").arg(list))
+    })?;
+    Ok(folder.join("bin"))
+}
+
 /// Runs a script of a folder's `package.json`, after installing what its lock file pins.
 pub fn npm(folder: &Path, script: &str) -> Result<Command> {
     if !folder.join("node_modules").is_dir() {

@@ -6,6 +6,7 @@ mod a2a;
 mod access;
 mod cards;
 mod catalog;
+mod following;
 mod gateway;
 mod google;
 mod load;
@@ -43,6 +44,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("gateway", gateway::run),
     ("workflows", workflows::run),
     ("access", access::run),
+    ("following", following::run),
     ("ui", ui::run),
 ];
 

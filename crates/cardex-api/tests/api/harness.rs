@@ -32,16 +32,28 @@ impl Registry {
     }
 
     /// `settings` has the sections of `cardex.toml`.
-    pub async fn with(mut settings: Value) -> Self {
+    pub async fn with(settings: Value) -> Self {
+        Self::serving(settings, false).await
+    }
+
+    /// It guards its outbound requests as one does that listens beyond loopback, though it does not.
+    pub async fn as_if_exposed(settings: Value) -> Self {
+        Self::serving(settings, true).await
+    }
+
+    async fn serving(mut settings: Value, as_if_exposed: bool) -> Self {
         let catalog_settings = settings.as_object_mut().unwrap().remove("catalog").unwrap_or(json!({}));
         settings["search"]["model"] = settings["search"]["model"].as_str().unwrap_or("off").into();
         settings["server"]["listen"] = "127.0.0.1:0".into();
-        let settings: Settings = serde_json::from_value(settings).unwrap();
+        let mut settings: Settings = serde_json::from_value(settings).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&Location::Folder(folder.path().into())).unwrap();
         let catalog = Catalog::open(store, serde_json::from_value(catalog_settings).unwrap()).await.unwrap();
         let server = Server::bind(&settings.server).await.unwrap();
         let url = format!("http://{}", server.address().unwrap());
+        if as_if_exposed {
+            (settings.server.listen, settings.server.open) = (([0, 0, 0, 0], 0).into(), true);
+        }
         let app = Arc::new(App::new(Arc::new(catalog), settings).unwrap());
         tokio::spawn(server.serve(app.clone(), std::future::pending()));
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();

@@ -13,6 +13,7 @@ mod mcp_registry;
 mod native;
 mod search;
 mod skills_index;
+mod sources;
 mod trust;
 mod ui;
 mod workflows;

@@ -79,7 +79,15 @@ impl Sources {
 
     /// Also gives whether the status is news.
     async fn sync(&self, id: &str, source: &Source, slot: &Slot, trigger: Trigger) -> (Status, bool) {
+        let asked = Instant::now();
         let memory = &mut *slot.memory.lock().await;
+        if let Trigger::Refresh(_) = trigger {
+            // Requests that have piled up behind a pass share the next one.
+            if memory.last_request.as_ref().is_some_and(|(began, last)| *began > asked && *last == trigger) {
+                return (locked(&slot.status).clone(), false);
+            }
+            memory.last_request = Some((Instant::now(), trigger.clone()));
+        }
         let only = if let Trigger::Refresh(key) = &trigger { key.clone() } else { None };
         let next_in = pause(&source.terms, locked(&slot.status).failures.saturating_add(1));
         let outcome = Box::pin(Pass::new(&self.0.around, id, source, trigger, next_in).run(memory)).await;

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
+use cardex_catalog::records::State;
 use cardex_catalog::sources::{Source, SourceItem, SourceKind};
 use cardex_catalog::{ArtifactId, Error, ErrorKind, Result};
 use futures_util::{StreamExt, stream};
 use reqwest::header::HeaderMap;
+use tokio::time::Instant;
 use url::Url;
 
 use super::item::{Item, Trace};
@@ -40,6 +42,8 @@ pub(super) struct Memory {
     pub pages: Pages,
     pub cluster: Option<Box<Cluster>>,
     traces: HashMap<String, Trace>,
+    /// When the last pass that someone asked for began, and what they asked for.
+    pub last_request: Option<(Instant, Trigger)>,
 }
 
 pub(super) struct Pass<'a> {
@@ -140,8 +144,16 @@ impl<'a> Pass<'a> {
     async fn deprecate_leavers(&self, outcome: &mut Outcome) -> Result<()> {
         let leavers: Vec<_> = {
             let view = self.around.catalog.view();
-            let items = view.reader(&self.source.caller).source_items(self.id)?;
-            let leavers = items.filter(|(key, item)| !item.left && !self.may_list(key));
+            let reader = view.reader(&self.source.caller);
+            // What waited for approval when the item left may have been released since.
+            let is_still_served = |item: &SourceItem| {
+                let entry = reader.entry_of(self.source, item).filter(|entry| !entry.scope.retired);
+                let latest = entry.and_then(|entry| entry.latest.as_ref());
+                item.deprecated.as_ref() != Some(&item.version)
+                    && latest.is_some_and(|it| it.version.id == item.version && it.version.state == State::Enabled)
+            };
+            let gone = reader.source_items(self.id)?.filter(|(key, _)| !self.may_list(key));
+            let leavers = gone.filter(|(_, item)| !item.left || is_still_served(item));
             leavers.map(|(key, item)| (key.to_owned(), SourceItem { left: true, ..item.clone() })).collect()
         };
         let mut links = Vec::new();

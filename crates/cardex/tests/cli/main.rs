@@ -12,5 +12,6 @@ mod references;
 mod search;
 mod serve;
 mod skills;
+mod sources;
 mod trust;
 mod workflows;

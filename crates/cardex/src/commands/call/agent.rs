@@ -7,13 +7,14 @@ use cardex_a2a::{Endpoint, ErrorKind, Outcome, Params, Protocol};
 use cardex_catalog::EntryName;
 use cardex_formats::{ArtifactType, Description, Document};
 use cardex_runtime::calls::{Egress, Target};
+use cardex_runtime::finder::{Finder, Found};
 use cardex_runtime::outbound::{Outbound, OutboundSettings};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Url};
 
 use crate::client::{Client, segment};
 
-const CARD_BYTES: usize = 4 << 20;
+const CARD_LIMIT: Duration = Duration::from_secs(30);
 /// The registry has a shorter limit of its own.
 const REPLY_LIMIT: Duration = Duration::from_secs(3600);
 
@@ -96,21 +97,9 @@ fn relay_path(EntryName { group, artifact, version }: &EntryName) -> String {
     format!("/gateway/agents/{}/{}{}", segment(group), segment(artifact), pin.unwrap_or_default())
 }
 
-/// At the URL if that names a JSON file, or else at a well-known path below it or below its host.
 async fn card(outbound: &Outbound, url: &Url, headers: &HeaderMap) -> Result<Description> {
-    let bases = [url.as_str().trim_end_matches('/').to_owned(), url.origin().ascii_serialization()];
-    let known =
-        bases.iter().flat_map(|base| ["agent-card", "agent"].map(|file| format!("{base}/.well-known/{file}.json")));
-    let places = if url.path().ends_with(".json") { vec![url.to_string()] } else { known.collect() };
-    for place in places {
-        let request = outbound.request(Method::GET, &place.parse()?)?.headers(headers.clone());
-        let fetched = outbound.fetch(request, CARD_BYTES).await.with_context(|| format!("cannot read {place}"))?;
-        if fetched.status.is_client_error() && !matches!(fetched.status.as_u16(), 401 | 403) {
-            continue;
-        }
-        let bytes = fetched.success().with_context(|| format!("cannot read {place}"))?;
-        let read = ArtifactType::AgentCard.analyze(&Document::new(&bytes, "application/json"));
-        return Ok(read.with_context(|| format!("{place} is no Agent Card"))?.description);
-    }
-    bail!("there is no Agent Card at {url}")
+    let finder = Finder { outbound, headers, time_limit: CARD_LIMIT };
+    let Found { place, download, .. } = finder.find(url, Some(ArtifactType::AgentCard)).await?;
+    let read = ArtifactType::AgentCard.analyze(&Document::new(&download.bytes, "application/json"));
+    Ok(read.with_context(|| format!("{} is no Agent Card", place.address()))?.description)
 }

@@ -1,10 +1,14 @@
 //! An HTTP server on loopback that hands each request to the test, which chooses the answer.
 
+mod site;
+
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc;
 use std::time::Duration;
+
+pub use site::Site;
 
 pub struct Receiver {
     pub url: String,
@@ -17,7 +21,8 @@ pub struct Request {
     /// By lower-case name.
     pub headers: HashMap<String, String>,
     pub body: Vec<u8>,
-    stream: TcpStream,
+    /// For a reply that no well-behaved server would give.
+    pub stream: TcpStream,
 }
 
 impl Receiver {
@@ -52,9 +57,15 @@ impl Request {
     }
 
     /// `head` is a status such as `200 OK`, with any header lines after it.
-    pub fn answer(mut self, head: &str) {
+    pub fn answer(self, head: &str) {
+        self.reply(head, "");
+    }
+
+    /// Like [`Self::answer`], with a body.
+    pub fn reply(mut self, head: &str, body: &str) {
+        let reply = format!("HTTP/1.1 {head}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len());
         // The sender may have been killed meanwhile.
-        drop(write!(self.stream, "HTTP/1.1 {head}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"));
+        drop(self.stream.write_all(reply.as_bytes()));
     }
 
     pub fn json(&self) -> serde_json::Value {
