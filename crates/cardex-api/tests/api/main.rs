@@ -5,6 +5,7 @@ mod access;
 mod apicurio;
 mod ard;
 mod google;
+mod governance;
 mod harness;
 mod http;
 mod matrix;

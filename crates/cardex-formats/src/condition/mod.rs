@@ -19,8 +19,9 @@ const DEPTH_LIMIT: u16 = 32;
 const ROUND_LIMIT: u64 = 100_000;
 /// An evaluation fails after this time. Any other outcome depends on the variables alone.
 pub const TIME_LIMIT: Duration = Duration::from_secs(1);
-/// The parser's frames are large, so it gets a stack of its own.
-const PARSER_STACK: usize = 64 << 20;
+/// The library's frames are large, so parsing gets a stack of its own, as does evaluating what is deeper than this.
+const SHALLOW: u16 = 8;
+const OWN_STACK: usize = 64 << 20;
 
 static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut language = Env::stdlib();
@@ -33,6 +34,7 @@ static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
 pub struct Condition {
     expression: IdedExpr,
     mentions: Vec<Mention>,
+    depth: u16,
 }
 
 impl Condition {
@@ -47,12 +49,10 @@ impl Condition {
         let parse = || {
             let parser = LANGUAGE.parser().max_recursion_depth(DEPTH_LIMIT);
             let (expression, places) = parser.parse_with_source_info(source).map_err(first_problem)?;
-            Ok(Self { mentions: survey::survey(&expression, &places, source)?, expression })
+            let (mentions, depth) = survey::survey(&expression, &places, source)?;
+            Ok(Self { expression, mentions, depth })
         };
-        let parsed = std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse).ok()?.join().ok()
-        });
-        parsed.unwrap_or_else(|| Err(Problem::new("", "the condition cannot be parsed")))
+        on_own_stack(parse).unwrap_or_else(|| Err(Problem::new("", "the condition cannot be parsed")))
     }
 
     /// Each use of a variable, in the order of the text.
@@ -62,6 +62,15 @@ impl Condition {
 
     /// `variables` is an object with one field for each variable. The error repeats none of their values.
     pub fn holds(&self, variables: &Value) -> Result<bool, String> {
+        let evaluate = || self.evaluate(variables);
+        let outcome = match self.depth {
+            ..=SHALLOW => catch_unwind(AssertUnwindSafe(evaluate)).ok(),
+            _ => on_own_stack(evaluate),
+        };
+        outcome.unwrap_or_else(|| Err("it cannot be evaluated".into()))
+    }
+
+    fn evaluate(&self, variables: &Value) -> Result<bool, String> {
         let deadline = Deadline::after(TIME_LIMIT);
         let mut context = Context::with_env(LANGUAGE.clone());
         context.set_interrupt(&deadline);
@@ -70,13 +79,18 @@ impl Condition {
                 context.add_variable_from_value(name, of_json(value));
             }
         }
-        match catch_unwind(AssertUnwindSafe(|| context.resolve(&self.expression))) {
-            Ok(Ok(cel::Value::Bool(holds))) => Ok(holds),
-            Ok(Ok(other)) => Err(format!("it gives a value of type {}, not true or false", other.type_of())),
-            Ok(Err(error)) => Err(explain(error)),
-            Err(_) => Err("it cannot be evaluated".into()),
+        match context.resolve(&self.expression).map_err(explain)? {
+            cel::Value::Bool(holds) => Ok(holds),
+            other => Err(format!("it gives a value of type {}, not true or false", other.type_of())),
         }
     }
+}
+
+/// `None` if the work panics.
+fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(OWN_STACK).spawn_scoped(scope, work).ok()?.join().ok()
+    })
 }
 
 fn first_problem(errors: ParseErrors) -> Problem {

@@ -31,12 +31,14 @@ struct Survey<'a> {
     /// The names that macros have introduced, with their weights.
     bound: Vec<(&'a str, usize)>,
     mentions: Vec<Mention>,
+    depth: u16,
 }
 
-pub(super) fn survey(expression: &IdedExpr, places: &SourceInfo, source: &str) -> Result<Vec<Mention>, Problem> {
-    let mut survey = Survey { places, source, bound: Vec::new(), mentions: Vec::new() };
+/// The mentions, and how deep the condition is nested.
+pub(super) fn survey(expression: &IdedExpr, places: &SourceInfo, source: &str) -> Result<(Vec<Mention>, u16), Problem> {
+    let mut survey = Survey { places, source, bound: Vec::new(), mentions: Vec::new(), depth: 0 };
     survey.weigh(expression, 0, Vec::new())?;
-    Ok(survey.mentions)
+    Ok((survey.mentions, survey.depth))
 }
 
 impl<'a> Survey<'a> {
@@ -46,6 +48,7 @@ impl<'a> Survey<'a> {
             return Err(self.problem(node, format!("the condition is nested more than {DEPTH_LIMIT} deep")));
         }
         let depth = depth + 1;
+        self.depth = self.depth.max(depth);
         let weight = match &node.expr {
             Expr::Ident(name) => self.name(node, name, fields),
             Expr::Select(select) => {
@@ -105,7 +108,7 @@ impl<'a> Survey<'a> {
 
     fn call(&mut self, node: &IdedExpr, call: &'a CallExpr, depth: u16) -> Result<usize, Problem> {
         let name = &*call.func_name;
-        let is_operator = name.starts_with('@') || name.ends_with('_');
+        let is_operator = name.contains(|letter: char| !letter.is_alphanumeric() && letter != '_');
         if !is_operator && !FUNCTIONS.split(' ').any(|known| known == name) {
             return Err(self.problem(node, format!("there is no function '{name}'")));
         }

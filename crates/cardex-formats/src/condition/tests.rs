@@ -16,6 +16,7 @@ fn a_condition_reads_json() {
         "'x' in a.tags && a.tags.exists(tag, tag.startsWith('y')) && !has(a.other)",
         "a['name'].matches('^O') && type(a.n) == int",
         "a.other == 1 || true",
+        "a.tags[a.n - 1] == 'y' ? -a.n % 2 == 0 : false",
     ] {
         assert_eq!(holds(source), Ok(true), "{source}");
     }
@@ -57,13 +58,12 @@ fn limits_refuse_what_would_not_end() {
 }
 
 #[test]
-fn the_deepest_condition_fits_half_of_a_threads_stack() {
-    let deepest = |nest: fn(usize) -> String| (1..40).rev().map(nest).find(|text| Condition::compile(text).is_ok());
-    let sum = deepest(|depth| format!("{}1 > 0", "1 + ".repeat(depth)));
-    let macros = deepest(|depth| format!("{}true{}", "[1].all(x, ".repeat(depth), ")".repeat(depth)));
-    let evaluate = move || [sum, macros].map(|source| holds(&source.unwrap()));
-    let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(evaluate).unwrap();
-    assert_eq!(thread.join().unwrap(), [Ok(true), Ok(true)]);
+fn a_condition_of_any_depth_needs_under_half_of_a_threads_stack() {
+    let sums = (1..30).map(|depth| format!("{}1 > 0", "1 + ".repeat(depth)));
+    let macros = (1..12).map(|depth| format!("{}true{}", "[1].all(x, ".repeat(depth), ")".repeat(depth)));
+    let calls = (1..14).map(|depth| format!("{}1{} == 1", "int(".repeat(depth), ")".repeat(depth)));
+    let evaluate = move || sums.chain(macros).chain(calls).all(|source| holds(&source) == Ok(true));
+    assert!(std::thread::Builder::new().stack_size(1 << 20).spawn(evaluate).unwrap().join().unwrap());
 }
 
 proptest! {

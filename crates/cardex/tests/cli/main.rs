@@ -4,6 +4,7 @@ mod access;
 mod calls;
 mod check;
 mod docs;
+mod governance;
 mod harness;
 mod login;
 mod mcp;
