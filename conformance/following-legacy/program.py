@@ -1,4 +1,4 @@
-"""An agent of A2A 0.3, or an MCP server that knows only the handshake, on the official SDKs: KIND PORT VERSION PART..."""
+"""An agent of A2A 0.3, or an MCP server with the handshake alone, on the official SDKs: KIND PORT VERSION PART..."""
 
 import sys
 

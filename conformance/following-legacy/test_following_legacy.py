@@ -1,4 +1,4 @@
-"""The catalog follows agents and MCP servers that are written with the official Python SDKs of the generation before."""
+"""The catalog follows agents and MCP servers that are written with earlier official Python SDKs."""
 
 from collections.abc import Callable
 from pathlib import Path
