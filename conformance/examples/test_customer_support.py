@@ -51,7 +51,9 @@ def model() -> Iterator[ThreadingHTTPServer]:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.prompts.append((self.path, request["model"], request["messages"][0]["content"]))
             fields = request["response_format"]["json_schema"]["schema"]["properties"]
-            output = {name: server.answers.get(name, one.get("enum", [f"<{name}>"])[-1]) for name, one in fields.items()}
+            output = {
+                name: server.answers.get(name, one.get("enum", [f"<{name}>"])[-1]) for name, one in fields.items()
+            }
             self.send_response(200)
             self.end_headers()
             self.wfile.write(json.dumps({"choices": [{"message": {"content": json.dumps(output)}}]}).encode())

@@ -43,7 +43,7 @@ def read_options() -> argparse.Namespace:
 @contextmanager
 def temporary_registry(cardex: str, folder: Path) -> Iterator[str]:
     command = [cardex, "serve", "--listen", "127.0.0.1:0", "--data", str(folder)]
-    environment = {"CARDEX_SEARCH_MODEL": "off"} | dict(os.environ)
+    environment = {"CARDEX_SEARCH_MODEL": "off", "CARDEX_LOG_LEVEL": "warn"} | dict(os.environ)
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             greeting = next((line for line in server.stdout or [] if "listening on" in line), None)

@@ -38,7 +38,9 @@ def step(http: aiohttp.ClientSession, url: str, name: str, earlier: str) -> Call
 
 async def main(url: str, database: str, at_once: str, seconds: str, durability: str) -> None:
     async with aiohttp.ClientSession() as http, AsyncSqliteSaver.from_conn_string(database) as saver:
-        steps = [(name, step(http, url, name, earlier)) for name, earlier in zip(STEPS, ["original", *STEPS], strict=False)]
+        steps = [
+            (name, step(http, url, name, earlier)) for name, earlier in zip(STEPS, ["original", *STEPS], strict=False)
+        ]
         graph = StateGraph(State).add_sequence(steps).add_edge(START, STEPS[0]).compile(checkpointer=saver)
 
         async def run_until(deadline: float) -> int:
