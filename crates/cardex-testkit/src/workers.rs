@@ -117,6 +117,12 @@ impl Workers {
             let result = |result: Value| json!({"jsonrpc": "2.0", "id": call["id"], "result": result});
             let (method, id) = (call["method"].as_str()?, call["params"]["id"].as_str().unwrap_or_default());
             let reply = match method {
+                "SendMessage" if call["params"]["configuration"]["returnImmediately"] == true => {
+                    let (workers, taken) = (self.clone(), self.take(agent, &call["params"]["message"]));
+                    let opening = result(json!({"task": self.state().tasks[&taken.1]}));
+                    std::thread::spawn(move || workers.work(&taken));
+                    opening
+                }
                 "SendMessage" => result(self.work(&self.take(agent, &call["params"]["message"]))?),
                 "SendStreamingMessage" => {
                     let taken = self.take(agent, &call["params"]["message"]);

@@ -6,6 +6,8 @@ use cardex_catalog::{Error, ErrorKind, Result};
 use cardex_store::{Store, TaskWrite};
 use tokio::sync::oneshot;
 
+use crate::leases::in_store;
+
 const BATCH_LIMIT: usize = 512;
 /// More waiting writes than this are refused, not queued.
 const QUEUE_LIMIT: usize = 16384;
@@ -35,17 +37,19 @@ impl Batches {
             }
             queue.waiting.push((write, reply));
             if !std::mem::replace(&mut queue.is_draining, true) {
-                let (batches, store) = (self.clone(), store.clone());
-                tokio::task::spawn_blocking(move || batches.drain(&store));
+                tokio::spawn(self.clone().drain(store.clone()));
             }
         }
         answer.await.map_err(Error::internal)?
     }
 
-    fn drain(&self, store: &Store) {
-        while let Some(batch) = self.next() {
+    async fn drain(self: Arc<Self>, store: Arc<Store>) {
+        loop {
+            // Whatever is ready to run gets its write in first, so the busier the process, the fewer its commits.
+            tokio::task::yield_now().await;
+            let Some(batch) = self.next() else { return };
             let (writes, replies): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-            let mut outcomes = store.write_tasks(&writes).map(Vec::into_iter).map_err(Error::from);
+            let mut outcomes = in_store(&store, move |store| store.write_tasks(&writes)).await.map(Vec::into_iter);
             for reply in replies {
                 // Whoever asked may have left.
                 drop(reply.send(outcomes.as_mut().map(|each| each.next().flatten()).map_err(|error| error.clone())));

@@ -1,6 +1,7 @@
 //! Takes a message: answers it at once, or starts a turn on a new task or on one that waits.
 
-use cardex_a2a::{Error, ErrorKind, Event, Events, Message, Result, Role, SendRequest, Task, TaskState, new_id};
+use cardex_a2a::{Error, ErrorKind, Event, Events, Message, Result, Role, SendRequest, Task, TaskState};
+use cardex_catalog::records::now;
 use cardex_store::{TaskRow, TaskSearch};
 use futures_util::{StreamExt, stream};
 
@@ -61,7 +62,7 @@ impl Session<'_> {
         let may_answer = known.is_none() && push.is_none();
         let answer = self.executor.receive(self.caller, &send, may_answer).await?.filter(|_| may_answer);
         let context_id =
-            Some(std::mem::take(&mut send.message.context_id)).filter(|id| !id.is_empty()).unwrap_or_else(new_id);
+            Some(std::mem::take(&mut send.message.context_id)).filter(|id| !id.is_empty()).unwrap_or_else(ordered_id);
         if let Some(parts) = answer {
             return Ok(Taken::Answered(Message { context_id, ..Message::new(Role::Agent, parts) }));
         }
@@ -104,7 +105,7 @@ impl Session<'_> {
 
     fn new_record(&self, context: String) -> Record {
         Record {
-            row: TaskRow { id: new_id(), agent: self.agent.into(), context, ..TaskRow::default() },
+            row: TaskRow { id: ordered_id(), agent: self.agent.into(), context, ..TaskRow::default() },
             task: Task::default(),
             memo: Memo { caller: self.caller.clone(), notes: Default::default() },
             push: String::new(),
@@ -131,6 +132,11 @@ impl Session<'_> {
             _ => self.require_sign_in("for now, another task"),
         }
     }
+}
+
+/// A UUID of the time and 74 random bits. Tasks at work are then neighbours in each index, so a commit writes few pages.
+fn ordered_id() -> String {
+    uuid::Builder::from_unix_timestamp_millis(now() as u64, &rand::random()).into_uuid().to_string()
 }
 
 fn opening_events(record: &Record, message: Message, executor: &dyn Executor) -> Vec<Event> {

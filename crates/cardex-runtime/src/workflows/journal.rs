@@ -19,6 +19,7 @@ pub(super) type Lane = (usize, usize);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "RunState")]
 pub enum State {
     #[default]
     Pending,
@@ -35,6 +36,7 @@ pub enum State {
 /// A step's dealings with an agent. A step that gathers has one for each, and any other has one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "StepCall")]
 pub struct Call {
     /// `GROUP/ID@VERSION`.
     pub agent: String,
@@ -65,6 +67,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "FailedAttempt")]
 pub struct Failed {
     pub agent: String,
     pub error: String,
@@ -157,6 +160,7 @@ impl Journal {
         self.bytes += weight(&output);
         let call = self.edit(lane);
         (call.state, call.output, call.ended_at) = (state, output, Some(now()));
+        call.question.clear();
     }
 
     pub fn begin_step(&mut self, step: usize, input: Value, calls: Vec<Call>, list: bool) {

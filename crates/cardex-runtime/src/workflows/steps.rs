@@ -78,11 +78,9 @@ impl Engine<'_> {
 
     async fn input(&self, step: &Step) -> Result<Value, String> {
         let Some(prompt) = &step.prompt else {
-            let message = step.message.as_ref().map(|template| Ok((template, render(template, &self.context)?)));
-            return message.transpose().map(|message| match message {
-                Some((Value::String(_), filled)) => text_of(&filled).into(),
-                other => other.map(|(_, filled)| filled).unwrap_or_default(),
-            });
+            let Some(template) = &step.message else { return Ok(Value::Null) };
+            let filled = render(template, &self.context)?;
+            return Ok(if template.is_string() { text_of(&filled).into() } else { filled });
         };
         let Value::Object(mut values) = render(&Value::from_iter(step.variables.clone()), &self.context)? else {
             unreachable!("an object is filled as an object");

@@ -83,7 +83,7 @@ pub fn follow(client: &Client, id: &str, json: bool) -> Result<ExitCode> {
     loop {
         let run = until_settled(client, id, &mut show)?;
         if run.summary.state.is_waiting() && !json && io::stdin().is_terminal() {
-            output::note(format_args!("{}", run.question.as_deref().unwrap_or_default()));
+            output::note(run.question.as_deref().unwrap_or_default());
             output::note("Your answer:");
             if let Some(text) = io::stdin().lines().next().transpose()? {
                 answer(client, id, text)?;

@@ -72,6 +72,29 @@ async fn an_agent_that_cannot_stream_gets_its_answer_too() {
 }
 
 #[tokio::test]
+async fn an_agent_that_cannot_stream_is_asked_after_its_task_in_a_long_step() {
+    let desk = Desk::new(&[], Sent::echo).await;
+    desk.publish("g/slow", desk.workers.card("slow", "s", false)).await;
+    desk.workers.hold("slow");
+    let path = desk.begin(json!([{"id": "a", "agent": "g/slow", "timeout": "1h"}])).await;
+    desk.once(&path, |run| has_task(run, 0)).await;
+    desk.workers.release("slow");
+    assert_eq!(output(&desk.ended(&path).await), "slow(hi)");
+}
+
+#[tokio::test]
+async fn workflows_that_find_each_other_stop_at_the_limit_of_depth() {
+    let desk = Desk::new(&[], Sent::echo).await;
+    for id in ["ping", "pong"] {
+        desk.publish_text(id, "name: N\nsteps: [{id: other, find: {group: g}}]").await.ok();
+    }
+    assert_failed(
+        &desk.post("/api/v1/runs", json!({"workflow": "g/ping", "text": "hi", "wait": true})).await.ok(),
+        "8 times",
+    );
+}
+
+#[tokio::test]
 async fn a_cancellation_reaches_the_agents_of_nested_runs_and_whoever_watches() {
     let desk = Desk::new(&["slow", "never"], Sent::echo).await;
     desk.workers.hold("slow");
