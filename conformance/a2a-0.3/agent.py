@@ -1,5 +1,6 @@
 """An agent on the official Python SDK at A2A 0.3, on JSON-RPC and HTTP+JSON. It prints its address."""
 
+import asyncio
 import base64
 import socket
 
@@ -12,6 +13,9 @@ from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
 from a2a.types import AgentCapabilities, AgentCard, Part, TextPart
 from a2a.utils import get_file_parts, new_agent_text_message, new_task
 
+# In this SDK, what `cancel` puts on its own queue never reaches the stream that began the task.
+WAITING: dict[str, TaskUpdater] = {}
+
 
 class Greeter(AgentExecutor):
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
@@ -21,6 +25,10 @@ class Greeter(AgentExecutor):
         updater = TaskUpdater(event_queue, context.task_id, context.context_id)
         if context.current_task is None:
             await event_queue.enqueue_event(new_task(context.message))
+            if context.get_user_input() == "wait":
+                WAITING[context.task_id] = updater
+                await updater.start_work()
+                await asyncio.Event().wait()
             await updater.requires_input(new_agent_text_message("Whom?"), final=True)
             return
         name = base64.b64decode(get_file_parts(context.message.parts)[0].bytes).decode()
@@ -29,7 +37,7 @@ class Greeter(AgentExecutor):
         await updater.complete()
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
-        await TaskUpdater(event_queue, context.task_id, context.context_id).cancel()
+        await WAITING.pop(context.task_id, TaskUpdater(event_queue, context.task_id, context.context_id)).cancel()
 
 
 listener = socket.create_server(("127.0.0.1", 0))

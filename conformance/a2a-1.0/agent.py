@@ -23,6 +23,9 @@ class Greeter(AgentExecutor):
         updater = TaskUpdater(event_queue, context.task_id, context.context_id)
         if context.current_task is None:
             await event_queue.enqueue_event(new_task_from_user_message(context.message))
+            if context.get_user_input() == "wait":
+                await updater.start_work()
+                await asyncio.Event().wait()
             await updater.requires_input(updater.new_agent_message([Part(text="Whom?")]))
             return
         name = get_raw_parts(context.message.parts)[0].decode()

@@ -47,6 +47,7 @@ impl Conformance {
 
     /// A Python suite may use packages from npm as well, which are then installed for it.
     /// So are the programs in its `programs.txt`, which it finds on the path.
+    /// Its `borrows.txt` names a suite whose Python it runs programs with, for packages that cannot share its own.
     fn command(&self, folder: &Path) -> Result<Command> {
         let requirements = folder.join("requirements.txt");
         let npm = folder.join("package.json").is_file().then(|| tools::npm(folder, "test")).transpose()?;
@@ -62,6 +63,11 @@ impl Conformance {
                 "PATH",
                 std::env::join_paths([tools::programs(&programs)?].into_iter().chain(std::env::split_paths(&usual)))?,
             );
+        }
+        let borrowed = std::fs::read_to_string(folder.join("borrows.txt")).unwrap_or_default();
+        if let Some(other) = borrowed.lines().find(|line| !line.starts_with('#')) {
+            let programs = tools::python(&folder.with_file_name(other).join("requirements.txt"))?;
+            pytest.env("CONFORMANCE_BORROWED_PYTHON", programs.join("python"));
         }
         Ok(pytest)
     }

@@ -104,10 +104,11 @@ impl Pipeline {
             id == filter.context_id
         };
         let mut seen = HashSet::new();
-        let known = messages.iter().filter(|call| seen.insert((&call.target, &call.record.task))).filter(|call| {
+        let wanted = messages.iter().filter(|call| {
             filter.context_id.is_empty()
                 || call.target.parse().is_ok_and(|agent| is_in_context(agent, &call.record.context))
         });
+        let known = wanted.filter(|call| seen.insert((&call.target, &call.record.task)));
         let (known, mut ids) = (Vec::from_iter(known), BTreeMap::<_, Vec<_>>::new());
         let covered = &known[skip.min(known.len())..skip.saturating_add(size as usize).min(known.len())];
         covered.iter().for_each(|call| ids.entry(call.target.to_string()).or_default().push(call.record.task.clone()));

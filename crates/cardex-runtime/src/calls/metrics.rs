@@ -48,14 +48,8 @@ impl Pipeline {
     pub fn metrics(&self, reader: Reader) -> Result<String, fmt::Error> {
         let mut snapshot = Snapshot::default();
         for ((group, id), peer) in self.peers.all() {
-            // The encoder writes a label's value as it is.
-            let escaped = |_| peer.name.replace('\\', r"\\").replace('"', r#"\""#);
-            let name = reader.artifact(&group, &id).map(escaped).unwrap_or_default();
-            snapshot
-                .0
-                .entry(name.into())
-                .or_default()
-                .add(&peer.figures.lock().unwrap_or_else(PoisonError::into_inner));
+            let name = reader.artifact(&group, &id).map(|_| peer.name.clone()).unwrap_or_default();
+            snapshot.0.entry(name).or_default().add(&peer.figures.lock().unwrap_or_else(PoisonError::into_inner));
         }
         let (mut registry, mut page) = (Registry::with_prefix("cardex"), String::new());
         registry.register_collector(Box::new(snapshot));

@@ -100,7 +100,8 @@ impl Passage {
 
     /// Takes note of the target's error, and returns it as the caller may see it.
     pub async fn failed(&mut self, mut error: Error) -> Error {
-        if is_failure(&error) {
+        // A target that turns our credentials down is of no more use than one that is broken.
+        if is_failure(&error) || error.kind == ErrorKind::Unauthenticated {
             self.peer.failed(&self.trail.pipeline.settings);
             self.trail.end(CallOutcome::Failed, error.kind.reason());
         } else {

@@ -51,6 +51,10 @@ impl Pipeline {
 
     /// Passes an agent's notification on to the caller's webhook. After an error the agent may try again.
     pub async fn relay_push(self: &Arc<Self>, ticket: &str, body: &[u8]) -> Result<()> {
+        if self.known_keys().is_none() {
+            // Another replica may have just made the key.
+            self.catalog.fresh_view().await.map_err(in_protocol)?;
+        }
         let ticket = self.known_keys().and_then(|keys| keys.read_ticket(ticket));
         let Ticket { webhook, protocol, caller, agent, route, skill, hops } =
             ticket.ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such webhook"))?;

@@ -86,29 +86,6 @@ async fn lists_push_the_extended_card_and_calls_take_a_sign_in() {
 }
 
 #[tokio::test]
-async fn a_task_behind_the_relay_belongs_to_its_caller() {
-    let (registry, (agent, _folder)) = (guarded().await, Scripted::in_folder(json!({})).await);
-    let mut listed = card("A", "1", &["a"]);
-    listed["supportedInterfaces"][0]["url"] = format!("{}/a2a", agent.url).into();
-    let data = json!({"operation": "publish", "entry": "g/a", "content": listed});
-    user(client(&registry, Protocol::Rest), "owner", "sr-developer").send(said([Part::data(data)])).await;
-    let relayed = || Client::new(&registry.app, format!("{}/gateway/agents/g/a", registry.url), Protocol::Rest);
-    let [caller, other] = ["caller", "other"].map(|name| user(relayed(), name, "sr-readonly"));
-
-    let task = caller.send(cue("tck-input-required")).await;
-    let agents_own = task.id.rsplit_once('.').unwrap().0.to_owned();
-    assert_eq!(agent.client(Protocol::Rest).task(Params::GetTask(agents_own.clone().into())).await.id, agents_own);
-    for id in [task.id.clone(), agents_own] {
-        assert_eq!(other.refusal(Params::GetTask(id.into())).await.kind, ErrorKind::TaskNotFound);
-    }
-    let in_context = Message { context_id: task.context_id.clone(), ..cue("echo") };
-    assert_eq!(other.refusal(Params::Send(in_context.into())).await.kind, ErrorKind::InvalidParams);
-    assert_eq!(other.refusal(Params::ListTasks(Default::default())).await.kind, ErrorKind::UnsupportedOperation);
-    let finished = caller.send(reply_to(&task, cue("echo"))).await;
-    assert_eq!((finished.id, finished.status.state), (task.id, TaskState::Completed));
-}
-
-#[tokio::test]
 async fn a_rate_limit_says_how_long_to_wait_on_each_protocol() {
     let registry = Registry::with(json!({"auth": {"limits": {"requests_per_second": 1}}})).await;
     for client in Protocol::ALL.map(|protocol| client(&registry, protocol)) {

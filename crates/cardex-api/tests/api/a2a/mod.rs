@@ -1,8 +1,8 @@
 //! The registry as an agent, its stored tasks, and the relay to registered agents.
 
 mod access;
+mod gateway;
 mod push;
-mod relay;
 mod scripted;
 mod skills;
 mod tasks;
@@ -24,6 +24,7 @@ struct Client {
     egress: Egress,
     url: String,
     protocol: Protocol,
+    tenant: String,
     headers: HeaderMap,
 }
 
@@ -61,11 +62,17 @@ impl Scripted {
 
 impl Client {
     fn new(app: &App, url: String, protocol: Protocol) -> Self {
-        Self { egress: Egress::new(app.outbound.clone()), url, protocol, headers: HeaderMap::new() }
+        Self {
+            egress: Egress::new(app.outbound.clone()),
+            url,
+            protocol,
+            tenant: String::new(),
+            headers: HeaderMap::new(),
+        }
     }
 
     async fn call(&self, params: Params) -> Result<Outcome> {
-        let endpoint = Endpoint { url: &self.url, protocol: self.protocol, tenant: "" };
+        let endpoint = Endpoint { url: &self.url, protocol: self.protocol, tenant: &self.tenant };
         Ok(cardex_a2a::call(&self.egress, endpoint, &params.into(), self.headers.clone()).await?.outcome)
     }
 

@@ -39,6 +39,7 @@ pub struct Entry {
 pub fn kind_for(route: &RouteInfo) -> Kind {
     let kinds = [
         ("/v0", Kind::Server),
+        ("/gateway/mcp/", Kind::Server),
         ("/mcp-servers/", Kind::Server),
         ("/mcpServers", Kind::Server),
         ("/agent-skills/", Kind::Skill),
