@@ -122,3 +122,48 @@ pub(super) fn lapsed(stored: &Health, now: Millis) -> Option<Health> {
     let since = if state == stored.state { stored.since } else { expiry };
     Some(Health { state, since, reason, latency_ms: None, expires_at: None, ..*stored })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PERIOD: Duration = Duration::from_secs(30);
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), ..Default::default() })]
+
+        #[test]
+        fn it_flips_exactly_after_enough_results_in_a_row(results in prop::collection::vec(any::<bool>(), 1..80)) {
+            let (mut streak, mut stored, mut expected) = (None, None::<Health>, results[0]);
+            for (turn, &is_up) in results.iter().enumerate() {
+                let now = turn as Millis * PERIOD.as_millis() as Millis;
+                prop_assert!(stored.as_ref().and_then(|stored| lapsed(stored, now)).is_none());
+                let observation = if is_up { Observation::up(Duration::ZERO) } else { Observation::down("no") };
+                let next = Streak::after(streak.as_ref(), observation.into_health(Evidence::Probe, PERIOD, now));
+                stored = next.verdict(stored.as_ref(), &HealthSettings::default()).or(stored);
+                streak = Some(next);
+
+                let in_a_row = results[..=turn].iter().rev().take_while(|earlier| **earlier == is_up).count();
+                expected = if in_a_row >= if is_up { 2 } else { 3 } { is_up } else { expected };
+                prop_assert_eq!(stored.as_ref().unwrap().state.is_up(), expected);
+            }
+            prop_assert_eq!(lapsed(&stored.unwrap(), Millis::MAX).unwrap().state, HealthState::Unknown);
+        }
+    }
+
+    #[test]
+    fn a_result_that_changes_nothing_is_stored_rarely_and_yields_to_a_heartbeat() {
+        let result = |observation: Observation, by, now| Streak { last: observation.into_health(by, PERIOD, now), length: 9 };
+        let (up, settings) = (Observation::up(Duration::ZERO), HealthSettings::default());
+        let stored = result(up.clone(), Evidence::Probe, 0).last;
+        assert_eq!(result(up.clone(), Evidence::Probe, REFRESH - 1).verdict(Some(&stored), &settings), None);
+        assert_eq!(result(up.clone(), Evidence::Probe, REFRESH).verdict(Some(&stored), &settings).unwrap().since, 0);
+
+        let beat = result(up, Evidence::Heartbeat, 0).last;
+        let failure_at = |now| result(Observation::down("no"), Evidence::Probe, now).verdict(Some(&beat), &settings);
+        assert!(failure_at(29_000).is_none() && failure_at(31_000).is_some());
+    }
+}
