@@ -24,8 +24,10 @@ def wait_until_all(server, group, state):
 @pytest.mark.parametrize("command", [(sys.executable, HERE / "agent.py"), ("node", HERE / "agent.js")])
 def test_an_agent_is_healthy_until_it_dies(start_cardex, command):
     server = start_cardex(CARDEX_HEALTH_INTERVAL_SECONDS="1")
-    with running_agent(*command) as (url, grpc):
-        for number, (address, binding) in enumerate([(url, "JSONRPC"), (url, "HTTP+JSON"), (grpc, "GRPC")]):
+    with running_agent(*command) as addresses:
+        # The Python agent has one address for both bindings over HTTP.
+        by_binding = {"JSONRPC": addresses[0], "HTTP+JSON": addresses[-2], "GRPC": addresses[-1]}
+        for number, (binding, address) in enumerate(by_binding.items()):
             document = card(f"agent{number}", address, binding)
             server.http.post("/api/v1/groups/g/entries?label=cardex.health=probe", json=document).raise_for_status()
         wait_until_all(server, "g", "healthy")

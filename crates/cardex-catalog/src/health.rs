@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::index::{IdSet, Slots, Term};
 use crate::records::{Millis, Number};
-use crate::{ArtifactEntry, Catalog, Reader, View};
+use crate::{ArtifactEntry, Catalog, Reader, View, Visibility};
 
 /// On an artifact: `probe` opts in to probes, and `off` out of all checks but heartbeats.
 pub const HEALTH_LABEL: &str = "cardex.health";
@@ -129,11 +129,6 @@ impl HealthBoard {
         *self.entries.slot(entry) = health.map(Arc::new);
     }
 
-    /// How many are known to be up, or known to be down.
-    pub fn count(&self, up: bool) -> usize {
-        self.known(up).len()
-    }
-
     /// Those that are known to be up, or known to be down.
     pub(crate) fn known(&self, up: bool) -> &IdSet {
         if up { &self.up } else { &self.down }
@@ -155,6 +150,13 @@ impl Reader<'_> {
 impl View {
     pub fn probed(&self) -> impl Iterator<Item = &Arc<ArtifactEntry>> {
         self.artifacts.having(Term::Probed)
+    }
+
+    /// How many are known to be up, or down. It leaves out those that are private or deleted.
+    pub fn health_count(&self, up: bool) -> usize {
+        let (board, shelf) = (self.health.load(), &self.artifacts);
+        let mut required = [board.known(up), shelf.with(Term::Live), shelf.with(Term::Shown(Visibility::Entitled))];
+        IdSet::intersection(&mut required, &[]).len()
     }
 
     pub fn health_checks(&self, artifact: Number) -> HealthChecks {

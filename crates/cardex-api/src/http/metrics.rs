@@ -23,8 +23,8 @@ const GAUGES: [Reading; 7] = [
     }),
     ("http_requests_in_progress", "Requests that have no reply yet", |app| app.budgets.requests.used() as i64),
     ("http_body_bytes", "Memory for large request bodies", |app| app.budgets.body_bytes.used() as i64),
-    ("entries_up", "Entries that are known to be up", |app| app.catalog.health_board().count(true) as i64),
-    ("entries_down", "Entries that are known to be down", |app| app.catalog.health_board().count(false) as i64),
+    ("entries_up", "Entries that are known to be up", |app| app.catalog.view().health_count(true) as i64),
+    ("entries_down", "Entries that are known to be down", |app| app.catalog.view().health_count(false) as i64),
     ("change_watchers", "Open change streams", |app| app.budgets.watchers.used() as i64),
 ];
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::google;
 use crate::harness::{Registry, Reply, V3};
 
-const CARD: &str = "AGENT_CARD";
+pub const CARD: &str = "AGENT_CARD";
 const SERVER: &str = "MCP_SERVER";
 const TOOL: &str = "MCP_TOOL";
 const ENDPOINT: &str = "ENDPOINT";
@@ -19,7 +19,7 @@ const ALL: &[&str] = &[CARD, SERVER, TOOL, ENDPOINT, SKILL];
 const GOOGLE: &str = "/v1/projects/com.example/locations/global";
 
 #[derive(Clone, Copy, Debug)]
-enum Writer {
+pub enum Writer {
     Apicurio,
     Native,
     Mcp,
@@ -28,7 +28,7 @@ enum Writer {
     McpRegistry,
 }
 
-const WRITERS: [(Writer, &[&str]); 6] = [
+pub const WRITERS: [(Writer, &[&str]); 6] = [
     (Writer::Apicurio, ALL),
     (Writer::Native, ALL),
     (Writer::Mcp, ALL),
@@ -38,7 +38,7 @@ const WRITERS: [(Writer, &[&str]); 6] = [
 ];
 
 /// A request that lists or searches, and the types that it carries. `ID` stands for the entry's id.
-fn readers() -> Vec<(String, Value, &'static [&'static str])> {
+pub fn readers() -> Vec<(String, Value, &'static [&'static str])> {
     let get = |path: &str, types| (path.to_owned(), Value::Null, types);
     let post = |path: &str, body, types| (path.to_owned(), body, types);
     vec![
@@ -69,7 +69,7 @@ async fn every_face_finds_what_any_face_published_until_it_is_deleted() {
     for (writer, types) in WRITERS {
         for artifact_type in types {
             let id = format!("{writer:?}{}", artifact_type.replace('_', "")).to_lowercase();
-            publish(&registry, writer, artifact_type, &id).await;
+            send(&registry, writer, artifact_type, &id).await.ok();
             let entry =
                 registry.get(&format!("{V3}/search/artifacts?artifactId=*{id}")).await.ok()["artifacts"][0].take();
             assert_eq!(entry["artifactType"], *artifact_type, "{id}");
@@ -81,26 +81,30 @@ async fn every_face_finds_what_any_face_published_until_it_is_deleted() {
 }
 
 /// Exactly the readers that carry the type show the id.
-async fn check(registry: &Registry, id: &str, artifact_type: Option<&str>) {
+pub async fn check(registry: &Registry, id: &str, artifact_type: Option<&str>) {
     for (path, body, types) in readers() {
-        let (path, body) = (path.replace("ID", id), body.to_string().replace("ID", id));
-        let reply = match serde_json::from_str(&body).unwrap() {
-            Value::Null => registry.get(&path).await,
-            body => registry.post(&path, body).await,
-        };
+        let reply = read(registry, id, &path, &body).await;
         let is_carried = artifact_type.is_some_and(|own| types.contains(&own));
         assert_eq!(reply.ok().to_string().contains(id), is_carried, "{id} at {path}: {}", reply.text());
     }
 }
 
-async fn publish(registry: &Registry, writer: Writer, artifact_type: &str, id: &str) {
+pub async fn read(registry: &Registry, id: &str, path: &str, body: &Value) -> Reply {
+    let (path, body) = (path.replace("ID", id), body.to_string().replace("ID", id));
+    match serde_json::from_str(&body).unwrap() {
+        Value::Null => registry.get(&path).await,
+        body => registry.post(&path, body).await,
+    }
+}
+
+pub async fn send(registry: &Registry, writer: Writer, artifact_type: &str, id: &str) -> Reply {
     let document = document(artifact_type, id);
     let (bytes, media_type) = match artifact_type {
         SKILL => (archive(&[("SKILL.md", &skill(id, "Go."))]), "application/zip"),
         _ => (document.to_string().into_bytes(), "application/json"),
     };
     let encoded = BASE64_STANDARD.encode(&bytes);
-    let reply = match (writer, artifact_type) {
+    match (writer, artifact_type) {
         (Writer::Apicurio, _) => {
             let content = json!({"content": encoded, "contentType": media_type, "encoding": "base64"});
             let artifact =
@@ -127,8 +131,7 @@ async fn publish(registry: &Registry, writer: Writer, artifact_type: &str, id: &
             registry.post(&format!("{GOOGLE}/services?serviceId={id}"), service(artifact_type, document)).await
         }
         (Writer::McpRegistry, _) => registry.post("/v0.1/publish", document).await,
-    };
-    reply.ok();
+    }
 }
 
 fn document(artifact_type: &str, id: &str) -> Value {
@@ -148,11 +151,11 @@ fn service(artifact_type: &str, document: Value) -> Value {
     }
 }
 
-fn tool_call(name: &str, arguments: Value) -> Value {
+pub fn tool_call(name: &str, arguments: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}})
 }
 
-fn message(operation: &str, mut data: Value) -> Value {
+pub fn message(operation: &str, mut data: Value) -> Value {
     data["operation"] = operation.into();
     let message =
         json!({"kind": "message", "messageId": "m", "role": "user", "parts": [{"kind": "data", "data": data}]});

@@ -156,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_result_that_changes_nothing_is_stored_rarely_and_yields_to_a_heartbeat() {
-        let result = |observation: Observation, by, now| Streak { last: observation.into_health(by, PERIOD, now), length: 9 };
+        let result =
+            |observation: Observation, by, now| Streak { last: observation.into_health(by, PERIOD, now), length: 9 };
         let (up, settings) = (Observation::up(Duration::ZERO), HealthSettings::default());
         let stored = result(up.clone(), Evidence::Probe, 0).last;
         assert_eq!(result(up.clone(), Evidence::Probe, REFRESH - 1).verdict(Some(&stored), &settings), None);

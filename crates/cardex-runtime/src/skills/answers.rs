@@ -66,6 +66,19 @@ pub struct Hit {
     pub matched: Option<String>,
 }
 
+impl Hit {
+    /// What is known of its health and its signature, in a word or two each.
+    pub fn marks(&self) -> Vec<&'static str> {
+        let health = (self.health != HealthState::Unknown).then(|| self.health.name());
+        let signature = match self.signature {
+            SignatureState::Verified => Some("signed"),
+            SignatureState::Invalid => Some("invalid signature"),
+            SignatureState::Untrusted | SignatureState::Unsigned => None,
+        };
+        health.into_iter().chain(signature).collect()
+    }
+}
+
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {

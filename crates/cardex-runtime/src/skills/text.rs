@@ -42,7 +42,8 @@ fn found(out: &mut Formatter, Found { count, hits, .. }: &Found) -> Result {
         (count, shown) => write!(out, "{shown} of {count} matches:")?,
     }
     for hit in hits {
-        write!(out, "\n- {} ({} {})", hit.entry, hit.artifact_type, hit.version)?;
+        let marks: String = hit.marks().into_iter().flat_map(|mark| [", ", mark]).collect();
+        write!(out, "\n- {} ({} {}{marks})", hit.entry, hit.artifact_type, hit.version)?;
         hit.name.iter().try_for_each(|name| write!(out, " {}", one_line(name)))?;
         hit.description.iter().try_for_each(|description| write!(out, ": {}", one_line(description)))?;
         hit.matched.iter().try_for_each(|part| write!(out, " [matched: {}]", one_line(part)))?;

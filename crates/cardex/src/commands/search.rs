@@ -86,7 +86,10 @@ impl Search {
         } else if found.count == 0 {
             output::note("Nothing matches.");
         } else {
-            output::table(["ENTRY", "VERSION", "TYPE", "NAME", "MATCHED", "DESCRIPTION"], found.hits.iter().map(row))?;
+            output::table(
+                ["ENTRY", "VERSION", "TYPE", "STATUS", "NAME", "MATCHED", "DESCRIPTION"],
+                found.hits.iter().map(row),
+            )?;
             for (facet, buckets) in &found.facets {
                 let counts: Vec<_> = buckets
                     .iter()
@@ -102,12 +105,13 @@ impl Search {
     }
 }
 
-fn row(hit: &Hit) -> [String; 6] {
+fn row(hit: &Hit) -> [String; 7] {
     let text = |text: &Option<String>, length| output::shortened(text.as_deref().unwrap_or_default(), length);
     [
         hit.entry.clone(),
         hit.version.clone(),
         hit.artifact_type.to_string(),
+        hit.marks().join(", "),
         text(&hit.name, 40),
         text(&hit.matched, 30),
         text(&hit.description, 80),

@@ -158,12 +158,12 @@ async fn it_takes_a_second_person_and_the_exact_bytes() {
     let grants = json!({"users": {"author": "developer", "editor": "developer", "reviewer": "developer"}});
     assert!(send("admin", Method::PUT, &format!("{GROUP}/grants"), grants).await.status < 300);
     send(author, Method::PUT, &requirements, json!({})).await.refused(403, "may not administer");
-    send(author, Method::DELETE, &format!("{V3}/groups/com.example"), json!({})).await.refused(403, "may not administer");
+    send(author, Method::DELETE, &format!("{V3}/groups/com.example"), json!({}))
+        .await
+        .refused(403, "may not administer");
 
     send(author, Method::POST, &format!("{GROUP}/entries"), card("agent", "1", &["plan"])).await.ok();
-    let approval = async || {
-        json!({"verdict": "approved", "digest": send(reviewer, Method::GET, &review, json!({})).await.ok()["digest"]})
-    };
+    let approval = async || json!({"verdict": "approved", "digest": send(reviewer, Method::GET, &review, json!({})).await.ok()["digest"]});
     let (seen, version) = (approval().await, format!("{ARTIFACTS}/agent/versions/1"));
     let content = json!({"content": card("agent", "1", &["other"]).to_string(), "contentType": "application/json"});
     send(editor, Method::PUT, &format!("{version}/content"), content).await.expect(204);

@@ -34,7 +34,8 @@ impl Registry {
     }
 
     async fn put_state(&self, id: &str, version: &str, state: &str) -> Reply {
-        self.put(&format!("{V3}/groups/com.example/artifacts/{id}/versions/{version}/state"), json!({"state": state})).await
+        self.put(&format!("{V3}/groups/com.example/artifacts/{id}/versions/{version}/state"), json!({"state": state}))
+            .await
     }
 
     async fn serves(&self, id: &str) -> Option<String> {

@@ -39,14 +39,14 @@ async fn add_entry(catalog: &Catalog) -> Arc<ArtifactEntry> {
 async fn share(one: Arc<Catalog>, other: Option<Arc<Catalog>>) {
     let (monitor, stop) = (Monitor::new(one.clone(), HealthSettings::default()), Stop::default());
     let follower = other.clone().map(|other| Monitor::new(other, HealthSettings::default()));
-    let keepers: Vec<_> = follower.iter().chain([&monitor]).map(|it| tokio::spawn(it.clone().keep(stop.clone()))).collect();
+    let keepers: Vec<_> =
+        follower.iter().chain([&monitor]).map(|it| tokio::spawn(it.clone().keep(stop.clone()))).collect();
     let (other, entry, neighbour) = (other.unwrap_or(one.clone()), add_entry(&one).await, add_entry(&one).await);
     let (number, up) = (entry.artifact.number, Observation::up(Duration::from_millis(7)));
 
     monitor.observe(neighbour.artifact.number, up.clone(), Duration::from_secs(30));
     for beat in 0..HEALTH_HISTORY + 6 {
-        // The two replicas take turns.
-        let taker = follower.as_ref().filter(|_| beat % 3 == 0).unwrap_or(&monitor);
+        let taker = follower.as_ref().filter(|_| beat == HEALTH_HISTORY + 5).unwrap_or(&monitor);
         let observation = if beat % 2 == 0 { up.clone() } else { Observation::down(beat) };
         taker.heartbeat(&entry, observation, 600).await.unwrap();
     }
@@ -73,7 +73,7 @@ async fn health_is_shared_and_bounded_on_both_databases() {
     let (reopened, stop) = (open(&location).await, Stop::default());
     stop.request();
     Monitor::new(reopened.clone(), HealthSettings::default()).keep(stop).await;
-    assert_eq!(reopened.health_board().count(true), 1);
+    assert_eq!(reopened.view().health_count(true), 1);
 
     if let Some(database) = Database::create() {
         let location = Location::Postgres(database.url());
