@@ -1,7 +1,7 @@
 //! Groups that require approval.
 
 use cardex_testkit::cards::card;
-use cardex_testkit::site::Site;
+use cardex_testkit::receiver::Site;
 use reqwest::Method;
 use serde_json::{Value, json};
 

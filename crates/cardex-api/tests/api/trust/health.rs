@@ -1,7 +1,7 @@
 //! Probes, heartbeats, and what searches make of them.
 
 use cardex_testkit::cards::card;
-use cardex_testkit::site::Site;
+use cardex_testkit::receiver::Site;
 use cardex_testkit::skills::server;
 use serde_json::{Value, json};
 

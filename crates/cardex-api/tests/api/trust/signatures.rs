@@ -2,7 +2,7 @@
 
 use cardex_formats::signature::{PrivateKey, sign};
 use cardex_testkit::cards::card;
-use cardex_testkit::site::Site;
+use cardex_testkit::receiver::Site;
 use serde_json::{Value, json};
 
 use super::GROUP;

@@ -95,11 +95,18 @@ impl Review {
 impl List {
     fn run(self) -> Result<()> {
         let client = self.connection.client()?;
-        let query = [("group", self.group), ("rejected", Some(self.rejected.to_string())), ("limit", Some("500".into()))];
+        let query =
+            [("group", self.group), ("rejected", Some(self.rejected.to_string())), ("limit", Some("500".into()))];
         let queue: ReviewQueue = client.json(client.get(&format!("{NATIVE}/reviews")).query(&query))?;
         let row = |each: &Submission| {
             let decision = each.decision.as_ref().map_or("waiting".into(), told);
-            [each.entry.clone(), each.artifact_type.to_string(), each.authors.join(","), time(each.created_on), decision]
+            [
+                each.entry.clone(),
+                each.artifact_type.to_string(),
+                each.authors.join(","),
+                time(each.created_on),
+                decision,
+            ]
         };
         match queue.count {
             _ if self.connection.json => output::json(&queue)?,
@@ -139,7 +146,8 @@ impl Target {
     }
 
     fn decide(&self, verdict: Verdict, digest: Digest, reason: Option<String>) -> Result<()> {
-        let (client, body) = (self.connection.client()?, json!({"verdict": verdict, "digest": digest, "reason": reason}));
+        let (client, body) =
+            (self.connection.client()?, json!({"verdict": verdict, "digest": digest, "reason": reason}));
         let decided: Submission = client.json(self.request(&client, Method::POST).json(&body))?;
         match self.connection.json {
             true => output::json(&decided),
