@@ -91,7 +91,9 @@ def test_theirs_verify_here(server, algorithm, sdk):
     for name, is_good in [("signed", True), ("changed", False)]:
         assert server.run("verify", f"{name}.json", "--keys", "public.pem").returncode == (0 if is_good else 1)
         entries = f"/api/v1/groups/{sdk}-{algorithm}/entries"
-        server.http.post(f"{entries}?id={name}", content=(server.folder / f"{name}.json").read_bytes()).raise_for_status()
+        server.http.post(
+            f"{entries}?id={name}", content=(server.folder / f"{name}.json").read_bytes()
+        ).raise_for_status()
         report = server.http.get(f"{entries}/{name}/signature").json()
         assert (report["state"] == "verified") == is_good, report
         if is_good:

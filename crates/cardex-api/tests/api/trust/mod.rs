@@ -57,7 +57,7 @@ impl Registry {
             self.get(&format!("/api/v1/search?{filter}={value}")).await,
             self.get(&format!("/.well-known/agents?{filter}={value}")).await,
             self.get(&format!("{google}?filter={filter}%3D{value}")).await,
-            self.get(&format!("{google}:search?searchString=demo%20{filter}%3D{value}")).await,
+            self.post(&format!("{google}:search"), json!({"searchString": format!("demo {filter}={value}")})).await,
             self.get(&format!("/.well-known/ard/agents?filter={filter}%3D{value}")).await,
             self.post("/.well-known/ard/search", json!({"query": {"text": "agent", "filter": {filter: value}}})).await,
             self.post("/mcp", tool_call("search", json!({filter: value}))).await,

@@ -34,12 +34,12 @@ async fn the_result_follows_the_trusted_keys() {
     let (registry, ours, theirs) = (Registry::start().await, key("ours"), key("theirs"));
     let mut altered = signed("altered", "1", &ours, None);
     altered["skills"][0]["description"] = "Does harm".into();
-    let all = ["genuine", "altered", "foreign", "plain"];
+    let all = ["genuine", "altered", "foreign", "unmarked"];
     let cards = [
         signed("genuine", "1", &ours, None),
         altered,
         signed("foreign", "1", &theirs, None),
-        card("plain", "1", &["plan"]),
+        card("unmarked", "1", &["plan"]),
     ];
     for (id, card) in all.iter().zip(&cards) {
         registry.submit(&format!("id={id}"), card).await.ok();
