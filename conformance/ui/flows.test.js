@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 
@@ -29,6 +31,25 @@ test("an empty registry leads to a first agent", async (t) => {
     await page.getByRole("heading", { name: "Greeter" }).waitFor();
     await follow(page, "Catalog");
     assert.deepEqual(await hits(page), ["Greeter"]);
+  });
+});
+
+test("it works behind a proxy that puts it below a path", async (t) => {
+  const proxy = createServer((incoming, outgoing) => {
+    const [, path] = incoming.url.split(/^\/registry(?=\/)/);
+    if (!path) return outgoing.writeHead(404).end();
+    const onward = request(cardex.url + path, { method: incoming.method, headers: incoming.headers });
+    incoming.pipe(onward).on("response", (reply) => reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close().closeAllConnections());
+  const url = `http://127.0.0.1:${proxy.address().port}/registry`;
+  await inTab(browser, { url }, { extraHTTPHeaders: { "x-api-key": ADMIN_KEY } }, async (page) => {
+    await visit(page, `${url}/entries/support/sentiment/versions`);
+    await follow(page, "Catalog");
+    await follow(page, "Apology");
+    await sees(page, "Write a warm apology");
+    assert.equal(page.url(), `${url}/entries/support/apology`);
   });
 });
 
@@ -264,6 +285,19 @@ flow("a run lights up step by step", async (page) => {
   await step(/^analysis/).click();
   await sees(page, `${COMPLAINT} The customer is frustrated.`);
   await sees(page, "Priority: high.");
+});
+
+flow("a run that asks is answered, and another is canceled", async (page) => {
+  await cardex.publish("platform/asking", "name: Asking\nsteps: [{id: words, agent: platform/translator}]", "type=WORKFLOW");
+  for (const [action, end] of [["Answer", "unterwegs"], ["Cancel the run", "Canceled"]]) {
+    await visit(page, "/entries/platform/asking");
+    await page.getByLabel("Message").fill("Good morning!");
+    await press(page, "Start a run");
+    await sees(page, "Into which language?");
+    await page.getByLabel("Your answer").fill("German");
+    await press(page, action);
+    await sees(page, end);
+  }
 });
 
 flow("a key is made and revoked, a grant is given, and the audit shows it", async (page) => {

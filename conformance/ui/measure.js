@@ -1,7 +1,7 @@
 // Times the pages of a registry that is running, for `cargo xtask bench ui`: `npm run measure -- URL RUNS`.
 //
 // A time runs from the start of the navigation until the page's content is in the document and laid out.
-// "Whole" also waits for the catalog's counts. Each figure is a median.
+// "Whole" also waits for the catalog's counts. "By a link" comes from another page of the UI. Each figure is a median.
 
 import assert from "node:assert/strict";
 
@@ -38,6 +38,8 @@ function stopwatch() {
 }
 
 async function load(page, address, text) {
+  // What the last load left to paint is not this one's.
+  await page.waitForTimeout(200);
   await page.goto(url + address);
   const times = await page.evaluate(() => window.times);
   assert((await page.locator("main").innerText()).includes(text), `${address} does not show "${text}"`);
@@ -45,24 +47,45 @@ async function load(page, address, text) {
   return { ...times, bytes: sizes.reduce((sum, size) => sum + size) };
 }
 
+/** Runs in the page. */
+async function byLink(address) {
+  const follow = (detail) =>
+    new Promise((resolve) => {
+      const began = performance.now();
+      const watcher = new MutationObserver(() => {
+        if (document.querySelector("main").ariaBusy === "true") return;
+        watcher.disconnect();
+        document.body.getBoundingClientRect();
+        resolve({ ready: performance.now() - began });
+      });
+      watcher.observe(document.querySelector("main"), { attributeFilter: ["aria-busy"] });
+      dispatchEvent(new CustomEvent("cardex:go", { detail }));
+    });
+  await follow("/admin/quotas");
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  return follow(address);
+}
+
 const median = (samples, name) => samples.map((sample) => sample[name]).sort((a, b) => a - b)[samples.length >> 1];
 const browser = await launch();
 console.log(
-  `| With ${count} entries | Ready, ms | Whole, ms | Ready with an empty cache, ms | KB with an empty cache |`,
+  `| With ${count} entries | By a link, ms | Loaded, ms | Whole, ms | Loaded with an empty cache, ms | KB with an empty cache |`,
 );
-console.log("|---|---|---|---|---|");
+console.log("|---|---|---|---|---|---|");
 for (const [title, [address, text]] of Object.entries(PAGES)) {
   const page = await browser.newPage({ viewport: WIDE });
   await page.addInitScript(stopwatch);
   const devtools = await page.context().newCDPSession(page);
   // The first load also starts a process, and reads the fonts.
   await load(page, address, text);
-  const [cached, empty] = [[], []];
+  const [linked, cached, empty] = [[], [], []];
+  while (linked.length < runs) linked.push(await page.evaluate(byLink, address));
   while (cached.length < runs) cached.push(await load(page, address, text));
   await devtools.send("Network.enable");
   await devtools.send("Network.setCacheDisabled", { cacheDisabled: true });
   while (empty.length < runs) empty.push(await load(page, address, text));
   const figures = [
+    median(linked, "ready"),
     median(cached, "ready"),
     median(cached, "whole"),
     median(empty, "ready"),
@@ -71,4 +94,11 @@ for (const [title, [address, text]] of Object.entries(PAGES)) {
   console.log(`| ${title} | ${figures.map(Math.round).join(" | ")} |`);
   await page.close();
 }
+const [page, floor] = [await browser.newPage({ viewport: WIDE }), []];
+while (floor.length < runs) {
+  await page.waitForTimeout(200);
+  await page.goto(`${url}/health/live`);
+  floor.push(await page.evaluate(() => performance.getEntriesByType("navigation")[0].toJSON()));
+}
+console.log(`\nThis browser takes ${Math.round(median(floor, "domInteractive"))} ms to load a document of 15 bytes.`);
 await browser.close();

@@ -25,6 +25,14 @@ test("the tour leaves out no page", () => {
   );
 });
 
+test("the checks notice a faulty page", () =>
+  inTab(browser, cardex, {}, async (page) => {
+    await visit(page, "/sign-in");
+    await page.evaluate(() => (document.body.appendChild(document.createElement("button")).style.width = "200vw"));
+    await assert.rejects(assertAccessible(page), ({ actual }) => actual[0].startsWith("button-name"));
+    await assert.rejects(assertFits(page), /wider than the screen/);
+  }));
+
 test("each page, wide and light, then on a phone and dark", async (t) => {
   // The corpus is newer, so it fills the first page of each list.
   const stops = { ...tour(showcase), catalog: ["/", "Next"], "playground-choice": ["/playground", "agent-cards/"] };

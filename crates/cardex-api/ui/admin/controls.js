@@ -56,7 +56,7 @@ export async function controlsPage(kind, signal, ...below) {
 /** @param {Kind} kind @param {Record<string, Terms>} all @param {string} [existing] */
 function edit(kind, all, existing) {
   const terms = existing ? all[existing] : {};
-  const id = input({ required: true, value: existing, readonly: Boolean(existing) });
+  const id = input({ required: true, value: existing, disabled: Boolean(existing) });
   const description = input({ value: terms.description });
   const targets = input({ value: terms.targets?.join(", "), placeholder: "Every entry" });
   const when = textarea(

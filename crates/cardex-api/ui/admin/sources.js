@@ -115,7 +115,7 @@ function oneSource(source) {
 /** @param {Source} [source] */
 function edit(source) {
   const terms = source?.terms;
-  const id = input({ required: true, value: source?.id, readonly: Boolean(source), placeholder: "partner-catalog" });
+  const id = input({ required: true, value: source?.id, disabled: Boolean(source), placeholder: "partner-catalog" });
   const kind = select(Object.entries(KINDS), terms?.kind);
   const location = input({ required: true, value: terms?.location });
   const group = input({ value: terms?.group, placeholder: "default" });

@@ -69,7 +69,7 @@ function calls(points, range) {
       figure("Calls", number(sum("calls"))),
       figure("Errors", `${Number(((100 * sum("errors")) / sum("calls")).toFixed(1))}%`),
       figure("Refused", number(sum("refused"))),
-      figure("Highest 95th percentile", duration(slowest)),
+      figure("Worst p95 latency", duration(slowest)),
     ),
     h(
       "div",

@@ -17,6 +17,7 @@ export function searchBox(label, value, search) {
     "data-focus": true,
     oninput: () => search(input.value),
   });
+  input.selectionStart = value.length;
   return h("div", "search", icon("search"), input, h("kbd", { "aria-hidden": true }, "/"));
 }
 
