@@ -288,8 +288,15 @@ flow("a run lights up step by step", async (page) => {
 });
 
 flow("a run that asks is answered, and another is canceled", async (page) => {
-  await cardex.publish("platform/asking", "name: Asking\nsteps: [{id: words, agent: platform/translator}]", "type=WORKFLOW");
-  for (const [action, end] of [["Answer", "unterwegs"], ["Cancel the run", "Canceled"]]) {
+  await cardex.publish(
+    "platform/asking",
+    "name: Asking\nsteps: [{id: words, agent: platform/translator}]",
+    "type=WORKFLOW",
+  );
+  for (const [action, end] of [
+    ["Answer", "unterwegs"],
+    ["Cancel the run", "Canceled"],
+  ]) {
     await visit(page, "/entries/platform/asking");
     await page.getByLabel("Message").fill("Good morning!");
     await press(page, "Start a run");

@@ -55,6 +55,11 @@ export async function startAgents() {
     const wrapped = (result) => ({ jsonrpc: "2.0", id, result });
     if (method === "CancelTask") return reply(wrapped({ id: params.id, status: { state: "TASK_STATE_CANCELED" } }));
     if (!params?.message || params.message.parts[0].text === "Fail") return response.writeHead(500).end();
+    if (method === "SendMessage" && params.message.taskId) {
+      const { taskId: id, contextId } = params.message;
+      const artifacts = [{ artifactId: "translation", parts: [{ text: TRANSLATION.join("") }] }];
+      return reply(wrapped({ task: { id, contextId, status: { state: "TASK_STATE_COMPLETED" }, artifacts } }));
+    }
     if (method === "SendMessage") return reply(wrapped((await answer(name, params).next()).value));
     response.writeHead(200, { "content-type": "text/event-stream" });
     for await (const event of answer(name, params)) response.write(`data: ${JSON.stringify(wrapped(event))}\n\n`);

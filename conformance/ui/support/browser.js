@@ -59,7 +59,7 @@ export async function inTab(browser, cardex, { refusals = [], ...options }, walk
       [],
     );
   } catch (error) {
-    error.message += `\nat ${page.url()}\n${page.faults.join("\n")}\n${(await page.locator("body").innerText()).slice(0, 2000)}`;
+    error.stack += `\nat ${page.url()}\n${page.faults.join("\n")}\n${(await page.locator("body").innerText()).slice(0, 2000)}`;
     throw error;
   } finally {
     await page.context().close();

@@ -27,6 +27,7 @@ pub(super) fn routes(api: &mut Api) {
         .returns::<SourceList>();
     api.add(Method::GET, SOURCE, Access::Read, show)
         .named("getSource", "Shows a source with its entries, and what is held back.")
+        .query::<u32>("limit", "How many of each to list; by default all. Setting and refreshing a source take it too.")
         .returns::<SourceReport>();
     api.add(Method::PUT, SOURCE, Access::Write, set)
         .named("setSource", "Adds or changes a source, and waits up to 25 seconds for its first sync.")
@@ -63,7 +64,8 @@ async fn list(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn show(call: &Call<'_>) -> Result<Response> {
-    reply::json(&call.app.sources.show(&call.caller, &call.text_param("sourceId")?).await?)
+    let limit = call.query().amount("limit", usize::MAX, 0..=usize::MAX)?;
+    reply::json(&call.app.sources.show(&call.caller, &call.text_param("sourceId")?, limit).await?)
 }
 
 async fn set(call: &Call<'_>) -> Result<Response> {

@@ -23,6 +23,7 @@ import {
 } from "../parts/widgets.js";
 
 const PAGE_LENGTH = 25;
+const LISTED = 100;
 /** @type {Record<string, string>} */
 const KINDS = {
   url: "URL",
@@ -39,7 +40,7 @@ const sourcePage = (/** @type {string} */ source) => withQuery("admin/sources", 
 /** @param {Visit} visit */
 export default async function sources({ query, signal }) {
   const [id, offset] = [query.get("source"), Number(query.get("offset")) || 0];
-  if (id) return oneSource(await get(sourceApi(id), {}, signal));
+  if (id) return oneSource(await get(sourceApi(id), { limit: LISTED }, signal));
   /** @type {{count: number, sources: Source[]}} */
   const { count, sources } = await get("api/v1/sources", { offset, limit: PAGE_LENGTH }, signal);
   const rows = sources.map(({ id, terms, state, checkedOn, entryCount }) => [
@@ -67,12 +68,12 @@ export default async function sources({ query, signal }) {
 /** @param {Source} source */
 function oneSource(source) {
   const { id, terms, held, entries } = source;
-  const refresh = () => send("POST", `${sourceApi(id)}/refresh`).then(() => go(), toast);
+  const refresh = () => send("POST", `${sourceApi(id)}/refresh?limit=0`).then(() => go(), toast);
   const remove = () =>
     confirm(`Stop following ${id}?`, "Its entries stay as they are.", "Stop following", () =>
       send("DELETE", sourceApi(id)).then(() => go("admin/sources")),
     );
-  const listed = entries.slice(0, 100).map(({ entry, standing }) => [entryLink(entry), spelled(standing)]);
+  const listed = entries.map(({ entry, standing }) => [entryLink(entry), spelled(standing)]);
   const body = h(
     "div",
     "sections",
@@ -82,12 +83,12 @@ function oneSource(source) {
         null,
         table(
           ["Item", "Why"],
-          held.slice(0, 100).map(({ key, cause }) => [h("span", "mono", key), sentence(cause)]),
+          held.map(({ key, cause }) => [h("span", "mono", key), sentence(cause)]),
         ),
       ),
     section(
       ["Entries", h("span", "amount", number(source.entryCount))],
-      null,
+      source.entryCount > LISTED && h("span", "muted", `The first ${LISTED} are listed`),
       listed.length ? table(["Entry", "Standing"], listed) : notice("plain", "It has made none yet."),
     ),
   );
@@ -126,7 +127,7 @@ function edit(source) {
   ];
   async function run() {
     const name = id.value.trim();
-    await send("PUT", sourceApi(name), {
+    await send("PUT", `${sourceApi(name)}?limit=0`, {
       ...terms,
       kind: kind.value,
       location: location.value.trim(),

@@ -57,7 +57,9 @@ export function frame(entry, current, ...content) {
     );
   // On a phone the tabs scroll.
   const bar = h("nav", { class: "tabs", "aria-label": "This entry" }, links);
-  requestAnimationFrame(() => (bar.scrollLeft = (links.find((link) => link.ariaCurrent)?.offsetLeft ?? 0) - 140));
+  new ResizeObserver(() => (bar.scrollLeft = (links.find((link) => link.ariaCurrent)?.offsetLeft ?? 0) - 140)).observe(
+    bar,
+  );
   const talk = withQuery("playground", { agent: entryName(entry), ...pin });
   return h(
     "div",

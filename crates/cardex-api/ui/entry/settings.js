@@ -39,7 +39,10 @@ export default async function settings(visit) {
 function details(entry) {
   // The API can replace these two, and cannot unset them.
   const name = input({ value: entry.name, placeholder: entry.version?.name, required: Boolean(entry.name) });
-  const description = textarea({ placeholder: "The document's own", maxlength: 1024, required: Boolean(entry.description) }, entry.description ?? "");
+  const description = textarea(
+    { placeholder: "The document's own", maxlength: 1024, required: Boolean(entry.description) },
+    entry.description ?? "",
+  );
   const visibility = select(VISIBILITIES, entry.visibility);
   const own = Object.entries(entry.labels).filter(([key]) => key !== VISIBILITY_LABEL);
   const labels = rowsEditor("label", own, ([key, value]) => [

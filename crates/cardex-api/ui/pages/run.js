@@ -109,15 +109,14 @@ function box(step, isShown, onclick) {
     "div",
     "",
     h("strong", "clip", step.id),
-    h("span", "clip muted", step.state === "completed" ? [h("span", "unseen", "Completed in "), took(step)] : spelled(step.state)),
+    h(
+      "span",
+      "clip muted",
+      step.state === "completed" ? [h("span", "unseen", "Completed in "), took(step)] : spelled(step.state),
+    ),
   );
   const tile = h("span", `tile ${toneOf(step.state)} ${step.state}`, icon(SYMBOLS[step.state] ?? "chat"));
-  return h(
-    "button",
-    { class: "node", "aria-pressed": isShown, onclick },
-    tile,
-    text,
-  );
+  return h("button", { class: "node", "aria-pressed": isShown, onclick }, tile, text);
 }
 
 /** @param {StepRun} step */

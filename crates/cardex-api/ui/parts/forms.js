@@ -50,7 +50,10 @@ export function form({ submit, run, beside, kind = "primary" }, ...content) {
     // A button that is disabled outright would lose the focus.
     trigger.ariaDisabled = "true";
     fill(outcome);
-    await run().catch((error) => fill(outcome, failed(error)));
+    await run().catch((error) => {
+      fill(outcome, failed(error));
+      outcome.scrollIntoView({ block: "nearest" });
+    });
     trigger.ariaDisabled = null;
   }
   return h("form", { onsubmit }, h("div", "fields", content, outcome), h("div", "form-foot", beside, trigger));

@@ -119,7 +119,8 @@ impl Sources {
         Ok(SourceList { count: found.len(), sources })
     }
 
-    pub async fn show(&self, caller: &Caller, id: &str) -> Result<SourceReport> {
+    /// It has up to `limit` entries, and as many items that are held back.
+    pub async fn show(&self, caller: &Caller, id: &str, limit: usize) -> Result<SourceReport> {
         let view = self.catalog().view();
         let reader = view.reader(caller);
         let source = reader.source(id)?;
@@ -129,8 +130,9 @@ impl Sources {
             entry: EntryName::new(&source.terms.group, &item.artifact, Some(&item.version)).to_string(),
             standing: standing(reader, source, item),
         };
-        let (entries, summary) = (reader.source_items(id)?.map(entry).collect(), summary(reader, id, source, &status)?);
-        Ok(SourceReport { held: status.held, entries, ..summary })
+        let (entries, summary) =
+            (reader.source_items(id)?.take(limit).map(entry).collect(), summary(reader, id, source, &status)?);
+        Ok(SourceReport { held: status.held.into_iter().take(limit).collect(), entries, ..summary })
     }
 
     pub async fn origin(&self, caller: &Caller, group: &GroupId, artifact: &ArtifactId) -> Result<OriginReport> {

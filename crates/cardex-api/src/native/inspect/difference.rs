@@ -71,7 +71,7 @@ fn differing(sides: &[Vec<File>; 2]) -> impl Iterator<Item = (&str, [Option<&Fil
 
 impl FileDifference {
     fn of(path: &str, pair: [Option<&File>; 2], changes: &[Change], allowance: &mut Allowance) -> Self {
-        let [old, new] = pair.map(|file| file.map_or(Some(String::new()), readable));
+        let [old, new] = pair.map(|file| file.map_or(Some(String::new()), |file| readable(&file.bytes)));
         let rows = old.zip(new).map(|(old, new)| {
             let breaks = if path.is_empty() { breaks_by_line(&old, changes) } else { BTreeMap::new() };
             side_by_side::rows(&old, &new, breaks, allowance)

@@ -65,10 +65,10 @@ pub(super) async fn unpacked(call: &Call<'_>, entry: &VersionEntry) -> Result<Ve
 }
 
 /// With plain line ends. JSON on one line is laid out, so that it can be read and compared line by line.
-pub(super) fn readable(file: &File) -> Option<String> {
-    let text = syntax::text(&file.bytes).ok().filter(|text| !text.contains('\0'))?;
+pub(in crate::native) fn readable(bytes: &[u8]) -> Option<String> {
+    let text = syntax::text(bytes).ok().filter(|text| !text.contains('\0'))?;
     let is_one_line = !text.trim_end().contains('\n') && text.starts_with(['{', '[']);
-    let laid_out = is_one_line.then(|| syntax::json(&text).ok()).flatten().map(|json| format!("{json:#}"));
+    let laid_out = is_one_line.then(|| syntax::json(&text).ok()).flatten().map(|json| format!("{json:#}\n"));
     Some(laid_out.unwrap_or_else(|| text.replace("\r\n", "\n")))
 }
 
@@ -76,7 +76,7 @@ impl Files {
     fn opened_at(files: &[File], asked: Option<&str>) -> Result<Self> {
         let is_wanted = |file: &&File| asked.map_or(matches!(&*file.path, MAIN_FILE | ""), |path| file.path == path);
         let open = files.iter().find(is_wanted).ok_or_else(|| Error::not_found(Thing::Other, "such file"))?;
-        let mut text = readable(open);
+        let mut text = readable(&open.bytes);
         let truncated = text.as_ref().is_some_and(|text| text.len() > SHOWN_BYTES);
         text.iter_mut().for_each(|text| text.truncate(text.floor_char_boundary(SHOWN_BYTES)));
         let info =

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use cardex_catalog::{Result, VersionEntry, VersionExpression, VersionPath};
 
+pub(super) use self::files::readable;
 use super::Api;
 use crate::http::Call;
 

@@ -7,7 +7,7 @@ use cardex_catalog::commands::Judgement;
 use cardex_catalog::records::{Millis, State};
 use cardex_catalog::trust::{Decision, SignatureState, Verdict};
 use cardex_catalog::{BranchId, Digest, Reader, Result, VersionEntry, VersionExpression};
-use cardex_formats::{ArtifactType, syntax};
+use cardex_formats::ArtifactType;
 use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use super::version_path;
 use crate::http::{Access, Call, Response, reply};
 use crate::native::Api;
 use crate::native::entries::{Compared, ENTRY};
+use crate::native::inspect::readable;
 
 const NEWEST_DRAFT: VersionExpression = VersionExpression::Branch(BranchId::DRAFTS);
 const VERSION_HELP: &str = "By default the newest draft.";
@@ -141,13 +142,7 @@ async fn decide(call: &Call<'_>) -> Result<Response> {
     reply::json(&Submission::of(reader, reader.version(&path)?))
 }
 
-/// JSON on one line is spread out first, so that a small change reads as one.
 fn unified_diff(old: &[u8], new: &[u8]) -> Option<String> {
-    let readable = |bytes| {
-        let text = syntax::text(bytes).ok().filter(|text| !text.contains('\0'))?;
-        let spread = (text.lines().count() == 1).then(|| syntax::json(&text).ok()).flatten();
-        Some(spread.map_or_else(|| text.replace("\r\n", "\n"), |value| format!("{value:#}\n")))
-    };
     let (old, new) = (readable(old)?, readable(new)?);
     Some(similar::TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new).unified_diff().to_string())
 }
