@@ -1,4 +1,4 @@
-"""The built-in patterns leave ordinary texts alone: those of the corpus's cards and queries, sent through the gateway."""
+"""The built-in patterns leave the texts of the corpus's cards and queries alone, when they pass the gateway."""
 
 import json
 import threading
