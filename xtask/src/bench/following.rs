@@ -1,6 +1,6 @@
 //! What it costs to follow many agents, health included, while a tenth of them hang.
 //!
-//! Each agent has a loopback address of its own, and so a connection of its own. Half of them send an ETag.
+//! Each two agents have a loopback address of their own, and so connections of their own. Half of them send an ETag.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -19,7 +19,9 @@ use super::{Bench, heading, median, process};
 
 /// With the usual `--seconds 3`, that makes 10,000 agents on a 30-second interval. Fewer seconds keep the rate of reads.
 const AGENTS_IN_THREE_SECONDS: usize = 10_000;
-const INTERVALS_IN_A_SECOND: u32 = 10;
+const INTERVAL_FOR_EACH_SECOND: u32 = 10;
+/// With one, the mock would need more than the 20,000 open files that a container commonly allows.
+const AGENTS_ON_A_HOST: usize = 2;
 
 #[derive(Default)]
 struct Fleet {
@@ -30,20 +32,21 @@ struct Fleet {
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (agents, seconds) =
-        (AGENTS_IN_THREE_SECONDS * bench.seconds as usize / 3, INTERVALS_IN_A_SECOND * bench.seconds);
+        (AGENTS_IN_THREE_SECONDS * bench.seconds as usize / 3, INTERVAL_FOR_EACH_SECOND * bench.seconds);
     let (interval, port) = (Duration::from_secs(seconds.into()), process::free_port()?);
-    let needed = 3 * agents as u64;
+    let needed = (agents + agents / AGENTS_ON_A_HOST + 1000) as u64;
     ensure!(rlimit::increase_nofile_limit(needed)? >= needed, "this takes a limit of {needed} open files");
-    let address = |number: usize| SocketAddr::from((Ipv4Addr::from(0x7f01_0001 + number as u32), port));
+    let address =
+        |number: usize| SocketAddr::from((Ipv4Addr::from(0x7f01_0001 + (number / AGENTS_ON_A_HOST) as u32), port));
     let (runtime, fleet) =
         (tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?, Arc::default());
-    for number in 0..agents {
+    for number in (0..agents).step_by(AGENTS_ON_A_HOST) {
         runtime.spawn(serve(runtime.block_on(TcpListener::bind(address(number)))?, number, Arc::clone(&fleet)));
     }
     let registry = Registry::start(bench, 0, &[])?;
     let target = &registry.target;
     target.send_many(agents, 32, |number| {
-        let request = json!({"url": format!("http://{}", address(number)), "id": format!("a{number}"), "intervalSeconds": seconds});
+        let request = json!({"url": format!("http://{}/{number}", address(number)), "id": format!("a{number}"), "intervalSeconds": seconds});
         Request::post("/api/v1/groups/fleet/registrations", &request)
     })?;
     fleet.a_tenth_hangs.store(true, Relaxed);
@@ -80,17 +83,20 @@ fn measure(target: &Target, fleet: &Fleet, interval: Duration) -> Result<(f64, f
     ))
 }
 
-async fn serve(listener: TcpListener, number: usize, fleet: Arc<Fleet>) -> std::io::Result<()> {
-    let mut document = Card::numbered(number).json;
+async fn serve(listener: TcpListener, first: usize, fleet: Arc<Fleet>) -> std::io::Result<()> {
     let url = format!("http://{}", listener.local_addr()?);
-    document["supportedInterfaces"] = json!([{"url": url, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}]);
-    let body: Arc<str> = document.to_string().into();
+    let card = |number| {
+        let mut card = Card::numbered(number).json;
+        card["supportedInterfaces"][0]["url"] = format!("{url}/{number}").into();
+        card.to_string()
+    };
+    let cards: Arc<[String]> = (first..first + AGENTS_ON_A_HOST).map(card).collect();
     loop {
-        tokio::spawn(converse(listener.accept().await?.0, number, body.clone(), fleet.clone()));
+        tokio::spawn(converse(listener.accept().await?.0, cards.clone(), fleet.clone()));
     }
 }
 
-async fn converse(stream: TcpStream, number: usize, body: Arc<str>, fleet: Arc<Fleet>) -> std::io::Result<()> {
+async fn converse(stream: TcpStream, cards: Arc<[String]>, fleet: Arc<Fleet>) -> std::io::Result<()> {
     let mut stream = BufReader::with_capacity(512, stream);
     loop {
         let mut head = String::new();
@@ -99,11 +105,14 @@ async fn converse(stream: TcpStream, number: usize, body: Arc<str>, fleet: Arc<F
                 return Ok(());
             }
         }
+        let Some(Ok(number)) = head.split('/').nth(1).map(str::parse::<usize>) else { return Ok(()) };
+        let body = &cards[number % AGENTS_ON_A_HOST];
         if number.is_multiple_of(10) && fleet.a_tenth_hangs.load(Relaxed) {
             return stream.read_to_string(&mut head).await.map(drop);
         }
         let closes = fleet.closes_connections.load(Relaxed);
-        let (status, body) = if head.contains("if-none-match") { ("304 Not Modified", "") } else { ("200 OK", &*body) };
+        let (status, body) =
+            if head.contains("if-none-match") { ("304 Not Modified", "") } else { ("200 OK", body.as_str()) };
         let tag = if number.is_multiple_of(2) { "" } else { "ETag: \"1\"\r\n" };
         let connection = if closes { "Connection: close\r\n" } else { "" };
         let reply = format!("HTTP/1.1 {status}\r\n{tag}{connection}Content-Length: {}\r\n\r\n{body}", body.len());
