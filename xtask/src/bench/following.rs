@@ -66,6 +66,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     }
     let count = |path: &str| anyhow::Ok(target.json(&Request::get(path))?["count"].as_u64().unwrap_or(0) as usize);
     let hanging = agents.div_ceil(10);
+    // An agent is down only after several timeouts, which a short run does not last for.
+    let deadline = Instant::now() + 8 * interval;
+    while count("/.well-known/agents?healthy=true")? != agents - hanging && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_secs(1));
+    }
     ensure!(count("/api/v1/sources?state=failing&limit=0")? == hanging, "not just the hanging sources fail");
     ensure!(count("/.well-known/agents?healthy=true")? == agents - hanging, "not just the others are healthy");
     ensure!(count("/apis/registry/v3/search/versions?limit=1")? == agents, "an unchanged card became a version");
