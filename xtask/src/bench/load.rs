@@ -58,7 +58,7 @@ impl Request {
         self
     }
 
-    fn on_the_wire(&self, target: &Target) -> String {
+    pub fn on_the_wire(&self, target: &Target) -> String {
         let Self { method, path, body, .. } = self;
         let mut headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         headers.extend(target.token.iter().map(|token| format!("Authorization: Bearer {token}\r\n")));
