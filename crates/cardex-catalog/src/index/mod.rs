@@ -3,6 +3,7 @@
 mod dictionary;
 mod id_set;
 mod on_demand;
+mod order;
 mod pattern;
 mod shelf;
 mod slots;

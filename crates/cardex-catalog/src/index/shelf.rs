@@ -7,6 +7,7 @@ use compact_str::CompactString;
 
 use super::dictionary::{Dictionary, Pair};
 use super::on_demand::OnDemand;
+use super::order::{Order, directed};
 use super::slots::Slots;
 use super::terms::{Fingerprint, Terms};
 use super::text_index::TextIndex;
@@ -26,13 +27,11 @@ pub(crate) trait Item {
     fn sort_key(&self, by: SortBy) -> SortKey<&str>;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SortKey<Text> {
     Number(i64),
     Text(Text),
 }
-
-type Order = imbl::OrdSet<(SortKey<CompactString>, Number)>;
 
 pub(crate) struct Shelf<T> {
     items: Slots<Arc<T>>,
@@ -119,8 +118,8 @@ impl<T: Item> Shelf<T> {
             }
             (Some(by), _) => {
                 let order = self.orders[by as usize].get(|| order_of(&self.items, by));
-                let numbers = directed(order.iter().map(|(_, number)| *number), descending);
-                take(&mut numbers.filter(|number| selection.contains(*number)).take(selection.len()).skip(offset))
+                let (some, left) = ((selection.len() < self.len).then_some(selection), selection.len().saturating_sub(offset));
+                take(&mut order.page(some, offset, limit.min(left), descending).into_iter())
             }
         };
         Page { count: selection.len(), items }
@@ -150,26 +149,14 @@ impl<T: Item> Shelf<T> {
             let Some(order) = order.in_use(|| order_of(items, by)) else { continue };
             let (before, after) = (before.map(|item| item.sort_key(by)), after.map(|item| item.sort_key(by)));
             if before != after {
-                before.into_iter().for_each(|key| drop(order.remove(&(key.into_owned(), number))));
-                order.extend(after.map(|key| (key.into_owned(), number)));
+                let against = |key, other| (items.get(other).map(|item| item.sort_key(by)), other).cmp(&(Some(key), number));
+                before.into_iter().for_each(|key| order.remove(|other| against(key, other)));
+                after.into_iter().for_each(|key| order.insert(number, |other| against(key, other)));
             }
         }
         self.len = self.len + usize::from(new.is_some()) - usize::from(old.is_some());
         *self.items.slot(number) = new;
     }
-}
-
-impl SortKey<&str> {
-    fn into_owned(self) -> SortKey<CompactString> {
-        match self {
-            Self::Number(number) => SortKey::Number(number),
-            Self::Text(text) => SortKey::Text(text.into()),
-        }
-    }
-}
-
-fn directed<T>(mut items: impl DoubleEndedIterator<Item = T>, descending: bool) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || if descending { items.next_back() } else { items.next() })
 }
 
 /// What is only in `before`, and what is only in `after`.
@@ -213,5 +200,7 @@ fn column_of<T: Item>(items: &Slots<Arc<T>>, column: Column) -> TextIndex {
 }
 
 fn order_of<T: Item>(items: &Slots<Arc<T>>, by: SortBy) -> Order {
-    items.iter().map(|(number, item)| (item.sort_key(by).into_owned(), number)).collect()
+    let mut keys: Vec<_> = items.iter().map(|(number, item)| (item.sort_key(by), number)).collect();
+    keys.sort_unstable();
+    Order::from_sorted(&keys.into_iter().map(|(_, number)| number).collect::<Vec<_>>())
 }

@@ -1,0 +1,106 @@
+//! Record numbers in order of one sort key. They lie in short runs, which views share and a deep page skips whole.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::IdSet;
+use crate::records::Number;
+
+/// A run is split when it grows to twice this.
+const RUN: usize = if cfg!(test) { 2 } else { 256 };
+
+/// No run is empty. The keys stay in the records, so each change is told how another record compares with its own.
+#[derive(Clone, Default)]
+pub(super) struct Order(imbl::Vector<Arc<[Number]>>);
+
+impl Order {
+    pub fn from_sorted(numbers: &[Number]) -> Self {
+        Self(numbers.chunks(RUN).map(Arc::from).collect())
+    }
+
+    pub fn insert(&mut self, number: Number, compare: impl Fn(Number) -> Ordering) {
+        let Some((place, at)) = self.seek(compare) else { return self.0.push_back([number].into()) };
+        let run = [&self.0[place][..at], &[number], &self.0[place][at..]].concat();
+        let (first, rest) = run.split_at(if run.len() < 2 * RUN { run.len() } else { RUN });
+        self.0.set(place, first.into());
+        if !rest.is_empty() {
+            self.0.insert(place + 1, rest.into());
+        }
+    }
+
+    /// Removes the record that compares as equal, which must be there.
+    pub fn remove(&mut self, compare: impl Fn(Number) -> Ordering) {
+        let Some((place, at)) = self.seek(compare) else { return };
+        match [&self.0[place][..at], &self.0[place][at + 1..]].concat() {
+            run if run.is_empty() => self.0.remove(place),
+            run => self.0.set(place, run.into()),
+        };
+    }
+
+    /// Up to `limit` members of a selection, after the first `skip`. `None` selects all.
+    pub fn page(&self, selection: Option<&IdSet>, mut skip: usize, limit: usize, descending: bool) -> Vec<Number> {
+        let (is_selected, mut page) = (|number: &Number| selection.is_none_or(|set| set.contains(*number)), Vec::new());
+        for run in directed(self.0.iter(), descending) {
+            if page.len() == limit {
+                break;
+            }
+            if skip >= run.len() {
+                skip -= selection.map_or(run.len(), |_| run.iter().copied().filter(is_selected).count());
+                continue;
+            }
+            let mut members = directed(run.iter().copied(), descending).filter(is_selected);
+            skip -= members.by_ref().take(skip).count();
+            page.extend(members.take(limit - page.len()));
+        }
+        page
+    }
+
+    /// The run and the place in it of the first record that is not less, or else the end of the last run.
+    fn seek(&self, compare: impl Fn(Number) -> Ordering) -> Option<(usize, usize)> {
+        let (Ok(place) | Err(place)) = self.0.binary_search_by(|run| compare(run[run.len() - 1]));
+        let place = place.min(self.0.len().checked_sub(1)?);
+        Some((place, self.0[place].partition_point(|other| compare(*other).is_lt())))
+    }
+}
+
+pub(super) fn directed<T>(mut items: impl DoubleEndedIterator<Item = T>, descending: bool) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || if descending { items.next_back() } else { items.next() })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_page_agrees_with_sorting(
+            writes in vec((0..40u32, proptest::option::weighted(0.7, 0..9u8)), 0..120),
+            (skip, limit, descending, selects_all) in (0..30usize, 0..30usize, any::<bool>(), any::<bool>()),
+        ) {
+            let (mut order, mut keys) = (Order::default(), BTreeMap::new());
+            for (number, new) in writes {
+                if let Some(old) = keys.get(&number) {
+                    order.remove(|other| (&keys[&other], other).cmp(&(old, number)));
+                    keys.remove(&number);
+                }
+                if let Some(new) = new {
+                    order.insert(number, |other| (keys[&other], other).cmp(&(new, number)));
+                    keys.insert(number, new);
+                }
+            }
+            let mut selected: Vec<_> = keys.keys().copied().filter(|number| selects_all || number % 3 > 0).collect();
+            let selection = (!selects_all).then(|| IdSet::from_sorted(selected.clone()));
+            selected.sort_by_key(|number| keys[number]);
+            let expected: Vec<_> = directed(selected.into_iter(), descending).skip(skip).take(limit).collect();
+            prop_assert_eq!(order.page(selection.as_ref(), skip, limit, descending), expected);
+        }
+    }
+}
