@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::Settings;
 use crate::http::{Call, Detached, Response, reply};
 use crate::listings::{self, Time, segment};
+use crate::written::{Form, Json};
 
 /// Clients refuse an identifier whose publisher is an address or a single word.
 const LOCAL_PUBLISHER: &str = "cardex.localhost";
@@ -107,6 +108,16 @@ impl<'a> Site<'a> {
             capabilities: capabilities(entry).collect(),
             representative_queries: Vec::new(),
         })
+    }
+
+    /// As JSON, those that have a version to serve.
+    pub fn written(&self, entries: &[&ArtifactEntry]) -> Result<Vec<Json>> {
+        let usual = Form::new("ard", (self.base_url, &self.publisher));
+        let write = |entry: &&ArtifactEntry| {
+            let form = self.imported(entry).map_or(usual, |identifier| Form::new("imported", (usual, identifier)));
+            form.of(entry).get_or_write(|| self.entry(entry))
+        };
+        entries.iter().filter(|entry| entry.latest.is_some()).map(write).collect()
     }
 
     pub fn entry<'e>(&self, entry: &'e ArtifactEntry) -> Option<Entry<'e>> {

@@ -3,24 +3,24 @@
 use cardex_catalog::query::{Page, Paging, SortBy};
 use cardex_catalog::{ArtifactEntry, Error, Reader, Result, Thing};
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::entries::{self, Site};
 use super::filter::Filter;
 use super::manifest::Manifest;
 use super::{offset_of, token_for};
 use crate::http::{Call, Detached, Response, reply};
+use crate::written::{self, Json};
 
 /// ARD's members, and Apicurio's for the same things.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct List<'a> {
-    items: &'a RawValue,
+    items: &'a [Json],
     total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     page_token: Option<&'a str>,
     #[serde(flatten)]
-    manifest: Manifest<'a, &'a RawValue>,
+    manifest: Manifest<'a, &'a [Json]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_page_token: Option<&'a str>,
 }
@@ -81,16 +81,17 @@ async fn answer(call: Detached, filter: Filter, order: Order, paging: Paging) ->
         Order::Indexed(by) => candidates().page(&Paging { sort_by: Some(by), ..paging }),
         Order::DisplayName => by_display_name(candidates().page(&Paging::ALL), &paging),
     };
-    let entries: Vec<_> = page.items.into_iter().filter_map(|entry| site.entry(entry)).collect();
-    let (items, token) =
-        (to_raw_value(&entries).map_err(Error::internal)?, token_for(paging.offset + paging.limit, page.count));
-    reply::json(&List {
-        items: &items,
-        total: page.count,
-        page_token: token.as_deref(),
-        manifest: Manifest::new(&call.app.settings.ard, &site, &items),
-        next_page_token: token.as_deref(),
-    })
+    let (items, token) = (site.written(&page.items)?, token_for(paging.offset + paging.limit, page.count));
+    reply::json_of_size(
+        2 * written::room_for(&items),
+        &List {
+            items: &items,
+            total: page.count,
+            page_token: token.as_deref(),
+            manifest: Manifest::new(&call.app.settings.ard, &site, &items[..]),
+            next_page_token: token.as_deref(),
+        },
+    )
 }
 
 fn by_display_name<'a>(mut all: Page<&'a ArtifactEntry>, paging: &Paging) -> Page<&'a ArtifactEntry> {

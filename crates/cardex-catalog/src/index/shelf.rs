@@ -118,7 +118,8 @@ impl<T: Item> Shelf<T> {
             }
             (Some(by), _) => {
                 let order = self.orders[by as usize].get(|| order_of(&self.items, by));
-                let (some, left) = ((selection.len() < self.len).then_some(selection), selection.len().saturating_sub(offset));
+                let (some, left) =
+                    ((selection.len() < self.len).then_some(selection), selection.len().saturating_sub(offset));
                 take(&mut order.page(some, offset, limit.min(left), descending).into_iter())
             }
         };
@@ -149,7 +150,8 @@ impl<T: Item> Shelf<T> {
             let Some(order) = order.in_use(|| order_of(items, by)) else { continue };
             let (before, after) = (before.map(|item| item.sort_key(by)), after.map(|item| item.sort_key(by)));
             if before != after {
-                let against = |key, other| (items.get(other).map(|item| item.sort_key(by)), other).cmp(&(Some(key), number));
+                let against =
+                    |key, other| (items.get(other).map(|item| item.sort_key(by)), other).cmp(&(Some(key), number));
                 before.into_iter().for_each(|key| order.remove(|other| against(key, other)));
                 after.into_iter().for_each(|key| order.insert(number, |other| against(key, other)));
             }
