@@ -108,7 +108,10 @@ impl<'a> Builder<'a> {
 
     fn take_end(&mut self) -> bool {
         let ends = matches!(self.tokens[self.next].0, Token::End);
-        self.next += usize::from(ends);
+        // Not `+= usize::from(ends)`: Rust 1.95's optimiser drops that addition (rust-lang/rust#158206).
+        if ends {
+            self.next += 1;
+        }
         ends
     }
 
