@@ -14,6 +14,9 @@ pub struct Conformance {
     /// The folder with the contracts and the corpus
     #[arg(long, env = "CONFORMANCE_SHARED", default_value = "../shared")]
     shared: PathBuf,
+    /// The binary to test, such as a release build; by default a debug build of this checkout
+    #[arg(long)]
+    binary: Option<PathBuf>,
     /// Arguments for pytest
     #[arg(last = true)]
     pytest: Vec<String>,
@@ -23,7 +26,7 @@ impl Conformance {
     pub fn run(self) -> Result<()> {
         let shared = tools::root().join(&self.shared);
         let shared = shared.canonicalize().with_context(|| format!("the suites read {}", shared.display()))?;
-        let binary = tools::debug_binary()?;
+        let binary = self.binary.as_ref().map_or_else(tools::debug_binary, |binary| Ok(binary.canonicalize()?))?;
         let parent = tools::root().join("conformance");
         let mut folders =
             [tools::folders_with(&parent, "requirements.txt")?, tools::folders_with(&parent, "package.json")?].concat();

@@ -86,7 +86,7 @@ fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Serves, publishes a card, finds it, and loads the web UI with all that its first page links to.
+/// Serves, publishes a card, finds it, runs a workflow, and loads the web UI with all that its first page links to.
 fn try_out(home: &Path) -> Result<()> {
     let cardex = |arguments: &[&str]| {
         let mut command = clean_command(home.join("bin/cardex"));
@@ -98,6 +98,10 @@ fn try_out(home: &Path) -> Result<()> {
     run(&mut cardex(&["publish", "card.json", "--group", "demo", "--server", &server.url]))?;
     let found = cardex(&["search", "forecast", "--server", &server.url]).output()?;
     ensure!(found.stdout.starts_with(b"demo/weather"), "the search gave {found:?}");
+    run(&mut cardex(&["publish", &server.url, "--group", "demo", "--server", &server.url]))?;
+    std::fs::copy(tools::root().join("examples/shortlist.yaml"), home.join("shortlist.yaml"))?;
+    let ran = cardex(&["run", "shortlist.yaml", "forecast", "--server", &server.url]).output()?;
+    ensure!(ran.stdout.starts_with(b"Ask demo/weather."), "the workflow gave {ran:?}");
 
     let client = reqwest::blocking::Client::builder().no_proxy().build()?;
     let root: reqwest::Url = server.url.parse()?;

@@ -131,6 +131,7 @@ impl Bench {
         let mut runs = [const { Vec::new() }; N];
         for _ in 0..self.runs {
             for ((target, requests), runs) in loads.iter().zip(&mut runs) {
+                process::wait_until_idle(target.pid)?;
                 runs.push(self.run_once(target, requests, connections)?);
             }
         }
@@ -143,6 +144,11 @@ impl Bench {
                 requests: runs.iter().map(|run| run.requests).sum(),
             }
         }))
+    }
+
+    /// One run, on a server that has other work.
+    pub fn measure_while_busy(&self, target: &Target, requests: &[Request]) -> Result<Measure> {
+        self.run_once(target, requests, READERS)
     }
 
     fn run_once(&self, target: &Target, requests: &[Request], connections: u32) -> Result<Measure> {
@@ -158,7 +164,6 @@ impl Bench {
             .arg(script);
         wrk.args([&target.url, "--"]).arg(list).arg(RUN.fetch_add(1, Ordering::Relaxed).to_string());
 
-        process::wait_until_idle(target.pid)?;
         let before = process::cpu_micros(target.pid)?;
         let output = wrk.output()?;
         let cpu = process::cpu_micros(target.pid)? - before;

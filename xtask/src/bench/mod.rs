@@ -16,7 +16,9 @@ mod open_catalogs;
 mod peers;
 mod process;
 mod registry;
+mod scale;
 mod search;
+mod soak;
 mod transfer;
 mod ui;
 mod workflows;
@@ -34,6 +36,9 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("google", google::reads),
     ("publish", catalog::publish),
     ("start", catalog::start),
+    ("sizes", scale::sizes),
+    ("shapes", scale::shapes),
+    ("postgres", scale::postgres),
     ("apicurio", catalog::apicurio),
     ("search", search::at_scale),
     ("open-catalogs", open_catalogs::run),
@@ -48,13 +53,18 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("ui", ui::run),
 ];
 
-/// Scenarios that install large programs or a model, and so run only when they are named.
-const ON_REQUEST: &[(&str, Scenario)] =
-    &[("peers", peers::run), ("langgraph", workflows::beside_langgraph), ("search-model", search::model)];
+/// Scenarios that install large programs or a model, or take very long, and so run only when they are named.
+const ON_REQUEST: &[(&str, Scenario)] = &[
+    ("peers", peers::run),
+    ("million", scale::million),
+    ("soak", soak::run),
+    ("langgraph", workflows::beside_langgraph),
+    ("search-model", search::model),
+];
 
 #[derive(clap::Args)]
 pub struct Bench {
-    /// The scenarios to run; by default all that install no peer
+    /// The scenarios to run; by default all that are quick and install nothing
     scenarios: Vec<String>,
     /// The binary to time; by default a release build of this checkout
     #[arg(long, default_value = "", hide_default_value = true, value_parser = |path: &str| Ok::<_, String>(PathBuf::from(path)))]

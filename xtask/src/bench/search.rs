@@ -1,6 +1,8 @@
 //! Ranked search, and what its model costs.
 
 use std::collections::BTreeSet;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -11,7 +13,7 @@ use serde_json::Value;
 use super::cards::{self, Card};
 use super::catalog::{LARGE, USUAL};
 use super::load::{Measure, Request, Target};
-use super::registry::Registry;
+use super::registry::{Registry, publish_request};
 use super::{Bench, heading, process};
 
 pub const SETTING: &str = "CARDEX_SEARCH_MODEL";
@@ -35,30 +37,60 @@ pub fn at_scale(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// What embedding with the default model takes, and takes from others. It is downloaded if need be.
+/// What the default model takes for a query and for a card, and takes from others. It is downloaded if need be.
 pub fn model(bench: &Bench) -> Result<()> {
-    let by_id = |card: Card| Request::get(format!("/.well-known/agents/{}/{}", card.group, card.id));
-    let reads: Vec<_> = (0..QUERIES).map(Card::numbered).map(by_id).collect();
-    heading(&["Model", "Median read, µs", "Memory, MiB", "CPU ms to embed a card"]);
-    for model in ["off", MODEL] {
-        let registry = Registry::start(bench, USUAL, &[(SETTING, model)])?;
-        let target = &registry.target;
-        let before = wait_for(target, |status| status["state"] == "off" || status["embedded"] != 0)?;
-        let (began, cpu, mut times) = (Instant::now(), process::cpu_micros(target.pid)?, Vec::new());
-        // Reads come at a pace that leaves the core to the model, which each then has to take it from.
-        for read in reads.iter().cycle().take_while(|_| began.elapsed().as_secs() < (bench.seconds * bench.runs).into())
-        {
-            std::thread::sleep(Duration::from_millis(2));
-            let sent = Instant::now();
-            target.send(read)?;
-            times.push(sent.elapsed().as_secs_f64() * 1e6);
-        }
-        let embedded = |status: &Value| status["embedded"].as_f64().unwrap_or(0.0);
-        let cards = embedded(&wait_for(target, |_| true)?) - embedded(&before);
-        let cost = if cards > 0.0 { (process::cpu_micros(target.pid)? - cpu) / cards / 1e3 } else { 0.0 };
-        println!("| {model} | {:.0} | {:.0} | {cost:.1} |", super::median(times), process::memory_mib(target.pid)?.0);
+    let small = Registry::start(bench, 0, &[(SETTING, MODEL)])?;
+    small.target.send(&publish_request(&Card::numbered(0)))?;
+    wait_for(&small.target, |status| status["embedded"] == 1)?;
+    heading(&["A query's embedding", Measure::COLUMNS]);
+    for text in ["convert money", "Can you find me a tool that converts dollars to euros for my trip next week?"] {
+        let query = Request::get(format!("/api/v1/search?q={}", text.replace(' ', "+")));
+        println!("| {} words | {} |", text.split(' ').count(), bench.measure(&small.target, &[query], 1)?);
     }
+
+    let (idle, busy) = (Registry::start(bench, USUAL, &[])?, Registry::start(bench, USUAL, &[(SETTING, MODEL)])?);
+    let (idle, busy) = (&idle.target, &busy.target);
+    // The first cards are embedded on saved-up time, at normal priority.
+    let before = wait_for(busy, |status| status["embedded"].as_u64() > Some(200))?;
+    let cpu = process::cpu_micros(busy.pid)?;
+    std::thread::sleep(Duration::from_secs(bench.seconds.into()));
+    let embedded = |status: &Value| status["embedded"].as_f64().unwrap_or(0.0);
+    let cost = (process::cpu_micros(busy.pid)? - cpu) / (embedded(&wait_for(busy, |_| true)?) - embedded(&before));
+
+    // The two take short turns on one core, so that a slow spell of the machine hits them alike.
+    let by_id = |card: Card| Request::get(format!("/.well-known/agents/{}/{}", card.group, card.id));
+    let (reads, mut times) = (Vec::from_iter((0..QUERIES).map(Card::numbered).map(by_id)), [Vec::new(), Vec::new()]);
+    for _ in 0..5 * bench.seconds * bench.runs {
+        for ((name, target), times) in [("STOP", idle), ("CONT", busy)].into_iter().zip(&mut times) {
+            cardex_testkit::process::signal(busy.pid, name)?;
+            times.push(median_latency(target, &reads)?);
+        }
+    }
+    ensure!(wait_for(busy, |_| true)?["embedded"] != USUAL, "the embedding ended before the reads did");
+    let ([without, with], memory) = (times.map(super::median), process::memory_mib(busy.pid)?.0);
+    println!("\nThe median read takes {without:.1} µs, and {with:.1} µs while {USUAL} cards are embedded.");
+    println!("A card costs {:.1} ms of CPU, and the server takes {memory:.0} MiB.", cost / 1e3);
     Ok(())
+}
+
+/// In µs, on a plain connection, since a client library would take longer than the server does.
+fn median_latency(target: &Target, reads: &[Request]) -> Result<f64> {
+    let host = target.url.trim_start_matches("http://");
+    let (mut connection, mut reply, mut times) = (TcpStream::connect(host)?, vec![0; 1 << 16], Vec::new());
+    for read in reads {
+        // The pause leaves the core to the model, which each read then has to take it from.
+        std::thread::sleep(Duration::from_micros(300));
+        let (request, sent) = (format!("GET {} HTTP/1.1\r\nHost: {host}\r\n\r\n", read.path), Instant::now());
+        connection.write_all(request.as_bytes())?;
+        let length = connection.read(&mut reply)?;
+        times.push(sent.elapsed().as_secs_f64() * 1e6);
+        ensure!(
+            reply.starts_with(b"HTTP/1.1 200") && reply[..length].ends_with(b"}"),
+            "a wrong answer to {}",
+            read.path
+        );
+    }
+    Ok(super::median(times))
 }
 
 /// The first words of cards' descriptions. Each must find something, and a long one its own card first.

@@ -28,8 +28,21 @@ fn follow(page: &str) -> String {
 }
 
 #[test]
-fn the_readme_publishes_the_examples_and_finds_the_right_one() {
-    assert!(follow("README.md").contains("4 created\ndemo/currency-desk\t"));
+fn the_readme_publishes_finds_calls_and_runs_a_workflow() {
+    let printed = follow("README.md");
+    assert!(printed.contains("4 created\ndemo/currency-desk\t"), "{printed}");
+    assert!(printed.contains("\n- demo/receipt-reader "), "{printed}");
+    assert!(printed.contains("Ask demo/currency-desk. demo/translator can translate the answer."), "{printed}");
+}
+
+#[test]
+fn the_references_are_those_of_the_code() {
+    for (subject, page) in [("commands", "commands"), ("settings", "all-settings")] {
+        let saved =
+            std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../docs/{page}.md")));
+        let is_current = saved.unwrap() == Desk::new().run(&["reference", subject]).ok();
+        assert!(is_current, "run: cargo run -- reference {subject} > docs/{page}.md");
+    }
 }
 
 #[test]
