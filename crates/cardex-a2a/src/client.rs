@@ -151,7 +151,15 @@ fn write_rest(Endpoint { url, protocol, tenant }: Endpoint, params: &Params) -> 
     let path = rest::write_path(operation, protocol, fields.as_object().cloned().unwrap_or_default())?;
     let tenant =
         if tenant.is_empty() || protocol.is_legacy() { String::new() } else { format!("/{}", rest::segment(tenant)?) };
-    Ok((method, format!("{}{tenant}{path}", url.trim_end_matches('/')), body))
+    // After a query or a fragment, the operation's path would be none, and the address alone would be fetched.
+    let url = url.split('#').next().unwrap_or_default();
+    let (base, query) = url.split_once('?').unwrap_or((url, ""));
+    let joint = match query {
+        "" => "",
+        _ if path.contains('?') => "&",
+        _ => "?",
+    };
+    Ok((method, format!("{}{tenant}{path}{joint}{query}", base.trim_end_matches('/')), body))
 }
 
 fn downgraded(protocol: Protocol, params: &Params) -> Value {

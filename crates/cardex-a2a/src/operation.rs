@@ -69,6 +69,11 @@ impl Operation {
         self.names().current
     }
 
+    /// The one that a JSON-RPC method of either version names.
+    pub fn of_method(method: &str) -> Option<Self> {
+        NAMES.iter().find(|names| names.current == method || names.legacy == method).map(|names| names.operation)
+    }
+
     pub fn streams(self) -> bool {
         matches!(self, Self::Stream | Self::Subscribe)
     }

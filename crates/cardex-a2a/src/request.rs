@@ -79,6 +79,8 @@ impl Request {
             None | Some(Value::Null) => String::new(),
             Some(_) => return Err(Error::invalid("tenant is not a string")),
         };
+        // Under another spelling it would be passed on, and could pick another agent at the same address.
+        params.unknown().retain(|name, _| !crate::model::names(name, "tenant"));
         Ok(Self { params, tenant, extensions: None })
     }
 }

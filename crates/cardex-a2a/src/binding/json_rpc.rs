@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::{Json, to_text};
 use crate::error::REFUSED;
-use crate::operation::NAMES;
 use crate::{Error, ErrorKind, Operation, Protocol, Result};
 
 #[derive(Deserialize)]
@@ -41,10 +40,9 @@ impl<'a> Envelope<'a> {
         let (Some("2.0"), Some(method)) = (self.jsonrpc.as_deref(), self.method.as_deref()) else {
             return Err(Error::new(ErrorKind::InvalidRequest, r#"a request needs "jsonrpc": "2.0" and a method"#));
         };
-        let found = NAMES.iter().find(|names| names.current == method || names.legacy == method);
-        let names =
-            found.ok_or_else(|| Error::new(ErrorKind::MethodNotFound, format!("A2A has no method '{method:.64}'")))?;
-        Ok((names.operation, if names.current == method { Protocol::JsonRpc } else { Protocol::JsonRpc03 }))
+        let unknown = || Error::new(ErrorKind::MethodNotFound, format!("A2A has no method '{method:.64}'"));
+        let operation = Operation::of_method(method).ok_or_else(unknown)?;
+        Ok((operation, if operation.name() == method { Protocol::JsonRpc } else { Protocol::JsonRpc03 }))
     }
 
     pub fn params(&self) -> Json<'a> {

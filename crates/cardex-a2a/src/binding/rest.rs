@@ -77,12 +77,13 @@ pub(crate) fn write_path(operation: Operation, protocol: Protocol, mut params: O
     Ok(if query.is_empty() { path } else { format!("{path}?{query}") })
 }
 
-/// Text as one segment of a path. Dots alone would name another path.
+/// Text as one segment of a path. Dots would name another path, also between slashes, which some servers decode first.
 pub(crate) fn segment(text: &str) -> Result<String> {
-    match text {
-        "" | "." | ".." => Err(Error::invalid(format!("'{text}' cannot be an id"))),
-        _ => Ok(utf8_percent_encode(text, RESERVED).to_string()),
+    let climbs = percent_decode_str(text).decode_utf8_lossy().split(['/', '\\', ';']).any(|piece| piece == "..");
+    if climbs || matches!(text, "" | ".") {
+        return Err(Error::invalid(format!("'{text:.64}' cannot be an id")));
     }
+    Ok(utf8_percent_encode(text, RESERVED).to_string())
 }
 
 pub(crate) fn write_error(protocol: Protocol, error: &Error) -> Vec<u8> {

@@ -7,6 +7,7 @@ mod params;
 mod task;
 
 pub use message::{Artifact, Message, Part, Role};
+pub(crate) use object::names;
 pub use params::{
     PushAuthentication, PushConfig, PushPage, PushQuery, SendConfiguration, SendRequest, TaskFilter, TaskPage,
     TaskQuery,

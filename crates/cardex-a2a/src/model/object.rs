@@ -28,7 +28,7 @@ macro_rules! object {
 
                     fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
                         let mut object = $name::default();
-                        while let Some(key) = map.next_key::<compact_str::CompactString>()? {
+                        while let Some(key) = map.next_key::<compact_str::CompactString>()?.map(super::object::folded) {
                             $(if super::object::names(&key, stringify!($field)) {
                                 object.$field = map.next_value::<Option<$type>>()?$(.or(Some($null)))?.unwrap_or_default();
                                 continue;
@@ -77,9 +77,14 @@ macro_rules! enumeration {
 
 /// Whether a key is some spelling of a field's name. Other readers take `task_id` or `TaskID` for `taskId`,
 /// so neither may slip past a relay as an unknown field.
-pub(super) fn names(key: &str, field: &str) -> bool {
+pub(crate) fn names(key: &str, field: &str) -> bool {
     let is_letter = |byte: &u8| *byte != b'_';
     key.bytes().filter(is_letter).map(|byte| byte.to_ascii_lowercase()).eq(field.bytes().filter(is_letter))
+}
+
+/// Go's reader takes the long s and the Kelvin sign in a key for `s` and `k`.
+pub(super) fn folded(key: compact_str::CompactString) -> compact_str::CompactString {
+    if key.is_ascii() { key } else { key.replace('\u{17f}', "s").replace('\u{212a}', "k").into() }
 }
 
 pub(super) fn defaults<T: Default + PartialEq>(value: &T) -> bool {

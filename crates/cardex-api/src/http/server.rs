@@ -72,7 +72,7 @@ impl Server {
             tracing::warn!("ending the requests and jobs that are still in progress");
         }
         connections.shutdown().await;
-        if !matches!(tokio::time::timeout(LAST_WRITE_LIMIT, app.pipeline.store_calls()).await, Ok(Ok(()))) {
+        if !matches!(tokio::time::timeout(LAST_WRITE_LIMIT, app.pipeline.store_last_calls()).await, Ok(Ok(()))) {
             tracing::warn!("the last calls were not recorded");
         }
     }

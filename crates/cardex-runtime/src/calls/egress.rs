@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use bytes::Bytes;
-use cardex_a2a::{Body, Outcome, Params, Reply, Transport};
+use cardex_a2a::{Body, Operation, Outcome, Params, Reply, Transport};
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
 use http::header::{CONTENT_TYPE, LOCATION, USER_AGENT};
@@ -99,12 +99,14 @@ impl Egress {
 impl Transport for Egress {
     async fn send(&self, mut request: Request<Bytes>) -> cardex_a2a::Result<Response<Body>> {
         request.headers_mut().entry(USER_AGENT).or_insert(OUR_NAME);
+        let asks_grpc_stream = request.version() == Version::HTTP_2
+            && request.uri().path().rsplit('/').next().and_then(Operation::of_method).is_some_and(Operation::streams);
         let mut response = self.send_once(request.clone()).await.map_err(of_failure)?;
         if let Some(uri) = with_other_slash(request.uri(), &response) {
             *request.uri_mut() = uri;
             response = Box::pin(self.send_once(request)).await.map_err(of_failure)?;
         }
-        if !is_event_stream(response.headers()) {
+        if !asks_grpc_stream && !is_event_stream(response.headers()) {
             return Ok(response.map(Body::new));
         }
         let limit = self.outbound.idle_limit();

@@ -10,7 +10,7 @@ use cardex_catalog::{EntryName, GroupId};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 
-use super::audit::{CallCursor, CallFilter, CallRecord, Targets};
+use super::audit::{CallCursor, CallFilter, CallRecord, Targets, Trail};
 use super::link::Link;
 use super::seal::{Route, Seal};
 use super::{CallContext, Pipeline, in_protocol};
@@ -52,12 +52,17 @@ impl Pipeline {
         group: &GroupId,
         filter: TaskFilter,
     ) -> Result<Reply> {
-        let mut window = self.window(Route::Skill, context, Targets::Group(group.clone()), &filter).await?;
+        let operation = Operation::ListTasks.name();
+        let window = self.window(Route::Skill, context, Targets::Group(group.clone()), &filter).await;
+        let mut window = window.map_err(|error| Trail::refuse_in(self, context, group, operation, error))?;
+        if window.ids.is_empty() {
+            Trail::begin_in(self, context, group, operation)?.answered();
+        }
         let mut tasks = Vec::new();
         for (agent, ids) in std::mem::take(&mut window.ids) {
             let name = agent.parse().map_err(in_protocol)?;
             let fetched = async {
-                let link = Link::open(self, Route::Skill, context, &name, Operation::ListTasks.name()).await?;
+                let link = Link::open(self, Route::Skill, context, &name, operation).await?;
                 link.fetch(context, ids, &filter).await
             };
             match fetched.await {

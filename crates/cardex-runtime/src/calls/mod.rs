@@ -86,9 +86,12 @@ impl Pipeline {
         assert!(self.hosted.set(hosted).is_ok(), "there is one kind of hosted agent");
     }
 
-    /// Stores the record of calls and shares the counts of quotas, until the server stops.
+    /// Stores the record of calls and shares the counts of quotas, until the server stops and its last call has ended.
     pub async fn tend(self: Arc<Self>) {
-        tokio::join!(self.keep_ledger(), self.prune_ledger(), self.governance.clone().tend(self.stop.clone()));
+        tokio::select! {
+            _ = async { tokio::join!(self.keep_ledger(), self.prune_ledger()) } => {}
+            () = self.governance.tend() => {}
+        }
     }
 
     /// Calls a registered agent. The ids in the reply hold for this caller and agent, on any replica and after a restart.

@@ -7,7 +7,7 @@ use cardex_catalog::{Action, EntryName, Reader, Resource, VersionEntry};
 use http::HeaderMap;
 
 use super::audit::{CallOutcome, Trail};
-use super::errors::{is_failure, naming};
+use super::errors::{is_failure, naming, was_unsent};
 use super::peers::{InHand, Peer};
 use super::{CallContext, HOPS_HEADER, Pipeline, TRACEPARENT_HEADER, TRACESTATE_HEADER, in_protocol};
 use crate::governance::{Admission, Content, Facts, Refusal};
@@ -111,9 +111,11 @@ impl Passage {
         if error.kind == ErrorKind::Unauthenticated {
             self.admission.credentials_refused();
         }
-        // Our own words about a connection hold nothing of the target's.
-        let is_ours = error.details.is_empty() && matches!(error.kind, ErrorKind::Unreachable | ErrorKind::TimedOut);
-        if !is_ours && let Err(refusal) = self.inspect_reply(&mut error).await {
+        super::push::conceal_tickets(&mut error);
+        // Any other kind of error can come as a reply, in the target's words.
+        if !was_unsent(&error)
+            && let Err(refusal) = self.inspect_reply(&mut error).await
+        {
             return refusal;
         }
         naming(&self.peer.name, error)

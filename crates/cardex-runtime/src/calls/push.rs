@@ -19,9 +19,11 @@ use super::errors::in_time;
 use super::link::Link;
 use super::seal::{Keys, Route};
 use super::{CallContext, Pipeline, in_protocol};
+use crate::governance::Content;
 
 /// Where agents post, with the ticket as the parameter `ticket`.
 pub const PUSH_PATH: &str = "/gateway/push";
+const BEFORE_TICKET: &str = "/gateway/push?ticket=";
 /// As policies and the audit name a notification.
 const OPERATION: &str = "PushNotification";
 /// A ticket has to fit in a URL.
@@ -42,7 +44,7 @@ struct Ticket {
 impl Pipeline {
     /// Until this is set, no webhook is taken. It must not come from a request, whose sender could name any host.
     pub fn set_own_url(&self, url: &str) {
-        self.own_url.get_or_init(|| format!("{}{PUSH_PATH}?ticket=", url.trim_end_matches('/')));
+        self.own_url.get_or_init(|| format!("{}{BEFORE_TICKET}", url.trim_end_matches('/')));
     }
 
     pub fn relays_pushes(&self) -> bool {
@@ -118,7 +120,7 @@ impl Link {
         Ok(())
     }
 
-    /// Shows the caller its own webhooks again.
+    /// Shows the caller its own webhooks again. An agent holds the tickets of others too, and may answer with any.
     pub(super) fn restore_webhooks(&self, outcome: &mut Outcome) {
         let configs = match outcome {
             Outcome::Push(config) => std::slice::from_mut(config),
@@ -127,8 +129,9 @@ impl Link {
         };
         let Some(keys) = self.passage.trail.pipeline.known_keys() else { return };
         for config in configs {
-            let ticket = config.url.rsplit_once("?ticket=").and_then(|(_, ticket)| keys.read_ticket(ticket));
-            if let Some(Ticket { webhook, .. }) = ticket {
+            let ticket = config.url.rsplit_once(BEFORE_TICKET).and_then(|(_, ticket)| keys.read_ticket(ticket));
+            let own = ticket.filter(|ticket| ticket.caller.name == self.passage.trail.caller.name);
+            if let Some(Ticket { webhook, .. }) = own {
                 (config.url, config.token, config.authentication) =
                     (webhook.url, webhook.token, webhook.authentication);
             }
@@ -147,6 +150,16 @@ pub(super) fn webhook_in(params: &mut Params) -> Option<&mut PushConfig> {
         }
         _ => None,
     }
+}
+
+/// An agent that turns a webhook down may quote it, and whoever holds a ticket can post as that agent.
+pub(super) fn conceal_tickets(error: &mut Error) {
+    let is_of_ticket = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+    error.visit(&mut |_, pieces| {
+        let (start, rest) = pieces.first()?.split_once(BEFORE_TICKET)?;
+        let others = rest.split(BEFORE_TICKET).map(|text| text.trim_start_matches(is_of_ticket));
+        Some(vec![Vec::from_iter([start].into_iter().chain(others)).join(PUSH_PATH)])
+    });
 }
 
 impl Keys {

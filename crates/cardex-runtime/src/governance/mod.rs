@@ -26,7 +26,6 @@ pub use policies::{Outcome, PolicyOutcome};
 pub use refusal::{Refusal, Report, Stage};
 use rulebook::Rulebook;
 
-use crate::Stop;
 use crate::outbound::Outbound;
 
 /// Cheap to clone; clones share their counts and tokens.
@@ -93,9 +92,9 @@ impl Governance {
         }
     }
 
-    /// Keeps the counts that replicas share, until the server stops.
-    pub async fn tend(self, stop: Stop) {
-        stop.unless_requested(self.0.ledger.tend()).await;
+    /// Keeps the counts that replicas share. It never ends, and has to run for as long as any call holds a place.
+    pub async fn tend(&self) {
+        self.0.ledger.tend().await;
     }
 
     /// `None` while there are no controls at all.

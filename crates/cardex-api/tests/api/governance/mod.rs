@@ -1,6 +1,7 @@
 //! Policies, quotas, inspection and credentials, on calls through the gateway to servers of the tests' own.
 
 mod credentials;
+mod detours;
 mod inspection;
 mod mock;
 mod policies;

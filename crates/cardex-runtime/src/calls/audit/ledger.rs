@@ -154,6 +154,15 @@ impl Pipeline {
         Ok(())
     }
 
+    /// For the end of a shutdown. It waits for the calls that are left, since one on HTTP/2 ends after its connection.
+    pub async fn store_last_calls(&self) -> Result<()> {
+        while self.ledger.calls_in_progress.load(Relaxed) > 0 {
+            self.store_calls().await?;
+            sleep(BATCH_INTERVAL).await;
+        }
+        self.store_calls().await
+    }
+
     /// It goes on through a shutdown for as long as calls do.
     pub(in crate::calls) async fn keep_ledger(&self) {
         while !self.stop.is_requested() || self.ledger.calls_in_progress.load(Relaxed) > 0 {

@@ -44,7 +44,12 @@ impl Trail {
         Ok(trail)
     }
 
-    /// Records a call to a skill that reached none of the group's agents.
+    /// For a call to a skill that reaches none of the group's agents.
+    pub fn begin_in(pipeline: &Arc<Pipeline>, context: &CallContext, group: &GroupId, operation: &str) -> Result<Self> {
+        pipeline.ledger.require_room()?;
+        Ok(Self::new(pipeline, context, Subject::Group(group.clone()), operation))
+    }
+
     pub fn refuse_in(
         pipeline: &Arc<Pipeline>,
         context: &CallContext,
@@ -52,8 +57,8 @@ impl Trail {
         operation: &str,
         error: Error,
     ) -> Error {
-        match pipeline.ledger.require_room() {
-            Ok(()) => Self::new(pipeline, context, Subject::Group(group.clone()), operation).refuse(error),
+        match Self::begin_in(pipeline, context, group, operation) {
+            Ok(mut trail) => trail.refuse(error),
             Err(full) => full,
         }
     }

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use cardex_a2a::{Error, ErrorKind, Result};
+use cardex_a2a::{Error, ErrorKind, Operation, Result};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Method};
 use serde_json::Value;
@@ -11,6 +11,7 @@ use super::{CALL_TOOL, SESSION_HEADER};
 use crate::calls::seal::Seal;
 
 const FIELDS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
+const LIST_TASKS: &str = "tasks/list";
 const NAME_BYTES: usize = 256;
 
 pub struct McpRequest<'a> {
@@ -92,8 +93,22 @@ impl<'a> McpRequest<'a> {
             && (self.tool().is_empty() || params.any(|(name, _)| name != "name" && name.eq_ignore_ascii_case("name")))
         {
             Some("tools/call takes one `name`")
+        } else if self.operation() == LIST_TASKS && !self.headers.contains_key(SESSION_HEADER) {
+            Some("tasks/list takes a session, since the server would list every caller's tasks")
+        } else if self.is_a2a(message) {
+            Some("this is a request of A2A, which takes an agent's address")
         } else {
             None
+        }
+    }
+
+    /// An agent's URL can be registered as a server's, and here no task's id is sealed.
+    fn is_a2a(&self, message: &Value) -> bool {
+        let mut names = message["params"].as_object().into_iter().flatten().map(|(name, _)| name);
+        match self.operation() {
+            // MCP has these methods too, and names a task by `taskId`.
+            "tasks/get" | "tasks/cancel" | LIST_TASKS => names.any(|name| name.eq_ignore_ascii_case("id")),
+            method => Operation::of_method(method).is_some(),
         }
     }
 }

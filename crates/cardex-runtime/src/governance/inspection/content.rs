@@ -1,12 +1,15 @@
 //! Walks the texts of a request or a reply. Ids and push configurations are the protocol's own, and are left alone.
 
-use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use base64::prelude::BASE64_STANDARD;
+use base64::{Engine, alphabet};
 use cardex_a2a::{Artifact, Error, Event, Message, Object, Outcome, Params, Part, Status, Task};
+use cardex_formats::syntax;
 use serde_json::Value;
 
 /// The shortest number that a pattern could match.
 const LONG_NUMBER: u64 = 1_000_000_000_000;
+const LENIENT: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// It is given a label to read ahead of a text, and the pieces of that text. It may return pieces to replace them.
 pub type Visitor<'a> = dyn FnMut(&str, &[&str]) -> Option<Vec<String>> + 'a;
@@ -35,7 +38,10 @@ objects! {
     Task: status, artifacts, history, metadata;
     cardex_a2a::StatusUpdate: status, metadata;
     cardex_a2a::ArtifactUpdate: artifact, metadata;
-    cardex_a2a::SendRequest: message, metadata;
+    cardex_a2a::SendRequest: message, configuration, metadata;
+    cardex_a2a::SendConfiguration: ;
+    cardex_a2a::TaskFilter: ;
+    cardex_a2a::PushQuery: ;
     cardex_a2a::TaskQuery: metadata;
     cardex_a2a::TaskPage: tasks;
 }
@@ -58,7 +64,10 @@ impl Content for Params {
         match self {
             Self::Send(send) | Self::Stream(send) => send.visit(visitor),
             Self::GetTask(query) | Self::CancelTask(query) | Self::Subscribe(query) => query.visit(visitor),
-            _ => {}
+            Self::ListTasks(filter) => filter.visit(visitor),
+            Self::GetPush(query) | Self::ListPush(query) | Self::DeletePush(query) => query.visit(visitor),
+            Self::GetExtendedCard(unknown) => unknown.visit(visitor),
+            Self::CreatePush(_) => {}
         }
     }
 }
@@ -108,9 +117,8 @@ impl Content for Vec<Part> {
             part.url.iter_mut().chain([&mut part.filename]).for_each(|text| text.visit(visitor));
             part.metadata.visit(visitor);
             part.unknown.visit(visitor);
-            let file = part.bytes().ok().flatten().and_then(|bytes| String::from_utf8(bytes).ok());
-            if let Some(new) = file.and_then(|text| replacement("", &text, visitor)) {
-                part.raw = Some(BASE64_STANDARD.encode(new));
+            if let Some(raw) = &mut part.raw {
+                visit_file(raw, visitor);
             }
         }
     }
@@ -153,6 +161,12 @@ impl Content for Object {
                         *text = new;
                     }
                 }
+                // MCP's name for the bytes of a resource.
+                Value::String(text) if name == "blob" => {
+                    if !visit_file(text, visitor) {
+                        text.visit(visitor);
+                    }
+                }
                 _ => value.visit(visitor),
             }
         }
@@ -161,6 +175,21 @@ impl Content for Object {
             self.insert(new, value);
         }
     }
+}
+
+/// Says whether the file is text. Its reader may forgive line breaks, either alphabet and stray bits, so this does too.
+fn visit_file(encoded: &mut String, visitor: &mut Visitor) -> bool {
+    let digit = |byte: u8| match byte {
+        b'+' | b'-' => Some(b'+'),
+        b'/' | b'_' => Some(b'/'),
+        _ => byte.is_ascii_alphanumeric().then_some(byte),
+    };
+    let bytes = LENIENT.decode(Vec::from_iter(encoded.bytes().filter_map(digit))).unwrap_or_default();
+    let Some(text) = syntax::text(&bytes).ok().filter(|text| !text.is_empty()) else { return false };
+    if let Some(new) = replacement("", &text, visitor) {
+        *encoded = BASE64_STANDARD.encode(new);
+    }
+    true
 }
 
 fn replacement(label: &str, text: &str, visitor: &mut Visitor) -> Option<String> {

@@ -13,6 +13,8 @@ const HOLD_LIMIT: usize = 4096;
 const CONTEXT_BYTES: usize = 16;
 /// How many artifacts are followed at once. The one that has been silent for longest is let go.
 const ARTIFACT_LIMIT: usize = 64;
+/// The ids of an artifact that is followed are kept, so with longer ones each chunk is read by itself.
+const ID_BYTES: usize = 4096;
 /// How much of what has passed an outside inspector is shown again.
 const EARLIER_BYTES: usize = 1024;
 
@@ -60,6 +62,7 @@ impl Stream {
             }
             self.earlier.extend(parts_of(event).into_iter().flatten().filter_map(|part| part.text.as_deref()));
             self.earlier.drain(..self.earlier.ceil_char_boundary(self.earlier.len().saturating_sub(EARLIER_BYTES)));
+            self.earlier.shrink_to(2 * EARLIER_BYTES);
         }
         Ok(events)
     }
@@ -101,12 +104,13 @@ impl Stream {
             ahead.extend(pass.rest_of(artifact)?);
         }
         let (sequel, mut window) = followed.unwrap_or_else(|| (sequel_to(update), Window::default()));
+        let is_followed = update.task_id.len() + update.context_id.len() + id.len() <= ID_BYTES;
         let parts = &mut update.artifact.parts;
-        let goes_on = !update.last_chunk && parts.last().is_none_or(|part| part.text.is_some());
+        let goes_on = is_followed && !update.last_chunk && parts.last().is_none_or(|part| part.text.is_some());
         let acts =
             pass.checks.rules.iter().any(|rule| rule.terms.action != Handling::Log && !rule.terms.detect.is_empty());
         window.advance(pass, parts, if goes_on && acts { Pace::Hold } else { Pace::Release })?;
-        self.artifacts.push((sequel, window));
+        self.artifacts.extend(is_followed.then_some((sequel, window)));
         Ok(())
     }
 }
@@ -169,6 +173,8 @@ impl Window {
 
         let forgotten = text.floor_char_boundary(undecided.saturating_sub(CONTEXT_BYTES));
         self.text.drain(..forgotten);
+        // Otherwise each window would keep room for its largest chunk.
+        self.text.shrink_to(2 * HOLD_LIMIT);
         (self.undecided, self.sent) = (undecided - forgotten, end - forgotten);
         Ok(())
     }

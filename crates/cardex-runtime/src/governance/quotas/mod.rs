@@ -27,8 +27,8 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 const STORE_LIMIT: Duration = Duration::from_secs(3);
 /// After a failure of the store, each replica counts alone for this long.
 const OUTAGE: Duration = Duration::from_secs(5);
-/// A caller whose places are all taken must still be able to end a task.
-const NEED_NO_PLACE: [&str; 2] = ["CancelTask", "notifications/cancelled"];
+/// They end or serve a call that is under way, which may itself hold the last place.
+const NEED_NO_PLACE: [&str; 5] = ["CancelTask", "PushNotification", "notifications/cancelled", "response", "close"];
 
 pub(super) struct Ledger {
     store: Arc<Store>,

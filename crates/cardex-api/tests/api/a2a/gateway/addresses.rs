@@ -112,3 +112,14 @@ async fn an_agent_that_is_absent_down_slow_no_agent_or_a_loop_is_named() {
         assert!(!refusal.message.contains("inner page"));
     }
 }
+
+#[tokio::test]
+async fn a_silent_grpc_stream_is_ended() {
+    let gateway = Gateway::start(json!({"outbound": {"idle_seconds": 1}})).await;
+    let (agent, _folder) = Scripted::in_folder(json!({"search": {"model": "off"}})).await;
+    gateway.publish("a", card_at(&agent.url, Protocol::Grpc)).await;
+    let request = gateway.request("", Method::POST, "/gateway/agents/g/a/message:stream");
+    let events = Reply::to(request.json(&json!({"message": cue("hang")})));
+    let events = tokio::time::timeout(std::time::Duration::from_secs(60), events).await.unwrap().text();
+    assert!(events.contains("g/a: the reply broke off"), "{events}");
+}
