@@ -88,9 +88,10 @@ async fn answer(call: Detached, request: Request, filter: Filter) -> Result<Resp
     // Each page is cut from the merged best of all, and one more shows whether another page follows.
     let mut merged: Vec<_> = hits(0, end + 1).map(|hit| json!(hit)).collect();
     merged.extend(federation::results(&call, &request.query, end + 1).await);
-    merged.sort_by_key(|result| Reverse(result["score"].as_u64()));
+    // Before sorting, or an upstream could put its own address in an entry's place by a higher score.
     let mut seen = HashSet::new();
     merged.retain(|result| seen.insert(result["identifier"].to_string()));
+    merged.sort_by_key(|result| Reverse(result["score"].as_u64()));
     let page_token = token_for(end, merged.len().min(MERGED_LIMIT));
     reply::json(&Results { results: merged.into_iter().skip(offset).take(size).collect(), referrals: None, page_token })
 }

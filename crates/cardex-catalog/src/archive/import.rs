@@ -129,13 +129,19 @@ impl Records {
         for (mut artifact, versions) in self.artifacts {
             change.counters.artifact += 1;
             artifact.number = change.counters.artifact;
-            for version in versions {
+            for mut version in versions {
+                // A decision from elsewhere would let a draft or a disabled version be enabled here unseen.
+                if let Some(review) = version.review.as_mut().filter(|_| view.requirements(&artifact.group).approval) {
+                    review.decision = None;
+                }
                 change.counters.version += 1;
                 change.put_version(Version { number: change.counters.version, artifact: artifact.number, ..version });
             }
             change.put_artifact(artifact);
         }
         const DECIDE_ACCESS: [&str; 5] = ["overrides", "role_mappings", "user_grants", "team_grants", "signers"];
+        // A source acts as its owner, and may read this server's folders and secrets.
+        const FOLLOW: [&str; 3] = ["sources", "source_items", "source_item_pointers"];
         let is_in_use = view.groups.len() + view.artifacts.len() > 0;
         let mut existing: HashSet<_> =
             view.tables.exported().into_iter().map(|(table, key, _)| (table, key.to_owned())).collect();
@@ -145,7 +151,7 @@ impl Records {
                 Arc::make_mut(webhook).since = view.cursor();
             }
             let (table, key, _) = row.encode();
-            if is_in_use && DECIDE_ACCESS.contains(&table) {
+            if is_in_use && (DECIDE_ACCESS.contains(&table) || FOLLOW.contains(&table)) {
                 self.summary.leave_out(format!("records of {table}, which would change who has access here"));
                 continue;
             }

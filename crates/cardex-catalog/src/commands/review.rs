@@ -24,14 +24,16 @@ impl Judgement {
         let (artifact, entry) = (reader.artifact(&path.group, &path.artifact)?, reader.version(path)?);
         reader.may_review(entry, self.verdict)?;
         let (version, approves) = (&entry.version, self.verdict == Verdict::Approved);
-        let is_draft = |target: &&Arc<VersionEntry>| reader.view.holds_back(target);
-        let conflict = match version.content.references.iter().filter_map(|to| reader.target(to)).find(is_draft) {
+        let mut targets = reader.closure(if approves { &version.content.references } else { &[] })?.targets.into_iter();
+        let is_other_draft =
+            |to: &Arc<VersionEntry>| to.version.state == State::Draft && to.version.number != version.number;
+        let conflict = match targets.find_map(|(_, target)| target.filter(is_other_draft)) {
             _ if !reader.view.requirements(&path.group).approval => "is in a group that requires no approval".into(),
             _ if version.content.hash != self.digest => "has other content than was reviewed; look at it again".into(),
             _ if version.is_approved() => "is approved already".into(),
             _ if version.state != State::Draft && !approves => "is no draft, so it cannot be rejected".into(),
             // What that holds could still be replaced.
-            Some(draft) if approves => format!("refers to the draft {}; approve that first", draft.name()),
+            Some(draft) => format!("refers to the draft {}; release that first", draft.name()),
             _ => return Ok((&artifact.artifact, entry)),
         };
         Err(Error::new(ErrorKind::Conflict, format!("{} {conflict}", entry.name())))

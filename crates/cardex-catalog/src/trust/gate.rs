@@ -21,6 +21,7 @@ impl Change<'_> {
                 Edit::Artifact(number, Some(artifact)) => drop(artifacts.insert(*number, artifact.clone())),
                 Edit::Version(number, version) => {
                     edited.insert(*number);
+                    version.iter().try_for_each(|version| view.may_set_aside(version))?;
                     versions.extend(version.clone().filter(|version| is_served(version)));
                 }
                 _ => {}
@@ -52,6 +53,22 @@ impl Change<'_> {
 }
 
 impl View {
+    /// Faces take a disabled version for one that was once released: it may name an MCP server, and is listed as deleted.
+    fn may_set_aside(&self, version: &Version) -> Result<()> {
+        let draft = self.versions.get(version.number).filter(|old| old.version.state == State::Draft);
+        match draft.filter(|old| version.state == State::Disabled && self.lacks_approval(&old.scope.group, version)) {
+            None => Ok(()),
+            Some(draft) => {
+                let (group, name) = (&draft.scope.group, draft.name());
+                let way = "`cardex review reject` takes it out of the queue";
+                Err(Error::new(
+                    ErrorKind::Conflict,
+                    format!("group '{group}' requires approval, so {name} stays a draft; {way}"),
+                ))
+            }
+        }
+    }
+
     fn may_serve(&self, artifact: &Artifact, version: &Version, was_here: bool) -> Result<()> {
         self.require_signature(artifact, version)?;
         if !self.requirements(&artifact.group).approval || (was_here && version.is_approved()) {

@@ -36,7 +36,7 @@ pub enum SignatureState {
     Unsigned,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SignatureReport {
     pub state: SignatureState,

@@ -10,7 +10,6 @@ pub use keys::{KEY_LIMIT, PrivateKey, PublicKey};
 pub use payload::PayloadForm;
 use serde_json::{Value, json};
 
-use crate::agent_card::interfaces::interfaces;
 use crate::syntax;
 
 /// Any further ones are not looked at.
@@ -55,9 +54,21 @@ impl SignedCard {
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let text = syntax::text(bytes).ok().filter(|text| text.contains(MEMBER))?;
         let mut card = syntax::json(&text).ok()?;
+        let read: fn(&Value) -> _ = match syntax::repeats_a_name(&text, &card) {
+            true => |_| Err("an object in the card has two members of one name, so readers differ on what it says"),
+            false => Signature::read,
+        };
         let listed = card.as_object_mut()?.remove(MEMBER)?;
-        let signatures: Vec<_> = listed.as_array()?.iter().take(SIGNATURE_LIMIT).map(Signature::read).collect();
+        let signatures: Vec<_> = listed.as_array()?.iter().take(SIGNATURE_LIMIT).map(read).collect();
         (!signatures.is_empty()).then(|| Self { signatures, payloads: Payloads::of(&card) })
+    }
+
+    /// Whether the two say the same and name the same keys. Most algorithms give another signature each time.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let keys = |card: &Self| -> Vec<_> {
+            card.signatures.iter().flatten().map(|each| (each.key_id.clone(), each.key_set_url.clone())).collect()
+        };
+        self.payloads.spec == other.payloads.spec && keys(self) == keys(other)
     }
 
     /// The error says why the signature does not count.
@@ -72,7 +83,7 @@ impl SignedCard {
         } else if *sdk_has_addresses {
             Ok(Coverage { form: PayloadForm::Sdk, uncovered: not_in_sdk.clone() })
         } else {
-            Err("it covers only the fields of A2A 1.0, and the card's address is not among them")
+            Err("it covers only the fields of A2A 1.0, and the card has an address that is not among them")
         }
     }
 }
@@ -110,10 +121,9 @@ impl Payloads {
     fn of(card: &Value) -> Self {
         let [spec, sdk] = [PayloadForm::Spec, PayloadForm::Sdk].map(|form| form.of(card));
         let encoded = |payload| BASE64.encode(serde_json_canonicalizer::to_vec(payload).expect("it was read as JSON"));
-        let addresses = |card| interfaces(card).into_iter().map(|interface| interface.url);
         let mut not_in_sdk = Vec::new();
         payload::uncovered(&spec, &sdk, "", &mut not_in_sdk);
-        let sdk_has_addresses = addresses(card).eq(addresses(&sdk));
+        let sdk_has_addresses = payload::addresses(card).is_subset(&payload::addresses(&sdk));
         Self { spec: encoded(&spec), sdk: encoded(&sdk), not_in_sdk, sdk_has_addresses }
     }
 }

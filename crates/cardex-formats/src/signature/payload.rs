@@ -1,10 +1,13 @@
 //! The bytes that a card's signature is made over. The specification and the official SDKs differ on them.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::Shape::{Each, Leaf, Message};
+use crate::manifest::lenient::Lenient;
 use crate::syntax;
 
 const UNCOVERED_LIMIT: usize = 20;
@@ -103,13 +106,31 @@ impl PayloadForm {
             (Each(shape), Value::Object(map)) => map.values_mut().for_each(|item| self.reduce(item, shape)),
             (Message(kept, others), Value::Object(members)) => members.retain(|name, value| {
                 let find = |fields: Fields| fields.iter().find(|(known, _)| known == name).map(|(_, shape)| shape);
-                let Some(shape) = find(kept).or(find(others)) else { return self == Self::Spec };
+                let Some(shape) = find(kept).or(find(others)) else {
+                    return self == Self::Spec || kept.iter().chain(*others).any(|(known, _)| reads_as(name, known));
+                };
                 self.reduce(value, shape);
                 !value.is_null() && (find(kept).is_some() || !(is_empty(value) || *value == false))
             }),
             _ => {}
         }
     }
+}
+
+/// Every address at which a client of any dialect may look for the agent.
+pub(super) fn addresses(card: &Value) -> HashSet<&str> {
+    fn under<'a>(object: &'a Value, fields: &'static [&str]) -> impl Iterator<Item = &'a Value> {
+        let named = object.members().filter(move |(name, _)| fields.iter().any(|field| reads_as(name, field)));
+        named.flat_map(|(_, value)| value.items())
+    }
+    let entries = under(card, &["supportedInterfaces", "url", "additionalInterfaces", "interfaces"]);
+    entries.flat_map(|entry| under(entry, &["url"]).chain([entry])).filter_map(Lenient::filled).collect()
+}
+
+/// Some readers take a field in snake_case, and some in any case.
+fn reads_as(name: &str, field: &str) -> bool {
+    let letters = name.chars().filter(|letter| *letter != '_');
+    letters.flat_map(char::to_uppercase).eq(field.chars().flat_map(char::to_uppercase))
 }
 
 /// JSON pointers to what `whole` says and `covered` does not.

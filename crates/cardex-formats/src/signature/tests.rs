@@ -13,7 +13,7 @@ fn card() -> Value {
         "supportedInterfaces": [{"url": "https://a.example", "protocolBinding": "JSONRPC", "protocolVersion": "1.0", "tenant": ""}],
         "capabilities": {"streaming": false, "extensions": []},
         "securityRequirements": [{"schemes": {"key": {"list": []}}}],
-        "skills": [], "url": "https://old.example",
+        "skills": [], "url": "https://a.example",
     })
 }
 
@@ -30,7 +30,7 @@ fn each_form_keeps_what_it_should() {
     expected["description"] = "".into();
     expected["skills"] = json!([]);
     expected["securityRequirements"] = json!([{"schemes": {"key": {}}}]);
-    expected["url"] = "https://old.example".into();
+    expected["url"] = "https://a.example".into();
     assert_eq!(PayloadForm::Spec.of(&card()), expected);
 }
 
@@ -40,11 +40,11 @@ fn the_sdk_form_says_what_it_leaves_out_and_must_cover_the_address() {
     let mut signed = sign(card().to_string().as_bytes(), &key, None).unwrap();
     let forms: Vec<_> = outcomes(&signed, &key).into_iter().map(|outcome| outcome.unwrap().form).collect();
     assert_eq!(forms, [PayloadForm::Sdk, PayloadForm::Spec]);
-    signed["url"] = "https://other.example".into();
+    signed["preferredTransport"] = "GRPC".into();
     let [sdk, spec] = &outcomes(&signed, &key)[..] else { panic!("there are two") };
     let mut uncovered = sdk.clone().unwrap().uncovered;
     uncovered.sort();
-    assert_eq!(uncovered, ["/securityRequirements", "/url"]);
+    assert_eq!(uncovered, ["/preferredTransport", "/securityRequirements", "/url"]);
     assert!(spec.is_err());
 
     let mut old = sign(br#"{"name": "old", "url": "https://old.example"}"#, &key, None).unwrap();

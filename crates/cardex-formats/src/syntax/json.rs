@@ -33,6 +33,33 @@ pub fn json_too_deep(bytes: &[u8]) -> bool {
     false
 }
 
+/// Whether an object in `text`, which was read as `value`, has two members of one name. Readers differ on which counts.
+pub(crate) fn repeats_a_name(text: &str, value: &Value) -> bool {
+    fn members(value: &Value) -> usize {
+        match value {
+            Value::Object(object) => object.len() + object.values().map(members).sum::<usize>(),
+            Value::Array(items) => items.iter().map(members).sum(),
+            _ => 0,
+        }
+    }
+    let (bytes, mut colons, mut at) = (text.as_bytes(), 0, 0);
+    while let Some(byte) = bytes.get(at) {
+        colons += usize::from(*byte == b':');
+        at = if *byte == b'"' { closing_quote(bytes, at) } else { at } + 1;
+    }
+    colons != members(value)
+}
+
+/// JSON for people to read. It stays on one line where deep nesting would make it many times as large.
+pub fn indented(value: &Value) -> String {
+    let compact = value.to_string();
+    let mut room = std::io::Cursor::new(vec![0; 4 * compact.len() + 4096].into_boxed_slice());
+    match serde_json::to_writer_pretty(&mut room, value) {
+        Ok(()) => [&String::from_utf8_lossy(&room.get_ref()[..room.position() as usize]), "\n"].concat(),
+        Err(_) => compact + "\n",
+    }
+}
+
 /// Where the string that opens at `opening` closes, or the end of the bytes if it never does.
 pub(super) fn closing_quote(bytes: &[u8], opening: usize) -> usize {
     let mut at = opening + 1;

@@ -10,7 +10,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-pub use self::json::{json, json_too_deep};
+pub(crate) use self::json::repeats_a_name;
+pub use self::json::{indented, json, json_too_deep};
 pub use self::locate::locate;
 pub use self::yaml::yaml;
 use crate::Unreadable;

@@ -111,7 +111,7 @@ fn server_document(url: &Url, Offer { info, instructions, mut tools, .. }: Offer
         "tools": Value::Array(tools),
     });
     document.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
-    format!("{document:#}\n").into()
+    syntax::indented(&document).into()
 }
 
 impl NotFound {

@@ -64,7 +64,7 @@ impl Sources {
         let slot = self.slot(id, self.stored_statuses(Some(vec![id.into()])).await?.remove(id));
         let Some(source) = source_in(&self.catalog().view(), id) else { return Ok(()) };
         let (status, _) = self.sync(id, &source, &slot, trigger).await;
-        let saved = self.save([(id.into(), status)]).await;
+        let saved = self.save(self.0.around.still_has(id, &source).then(|| (id.into(), status))).await;
         drop(slot);
         self.forget_if_unused(id);
         saved
@@ -93,7 +93,12 @@ impl Sources {
         let outcome = Box::pin(Pass::new(&self.0.around, id, source, trigger, next_in).run(memory)).await;
         let outcome = outcome.unwrap_or_else(|error| Outcome { error: Some(error.message), ..Outcome::default() });
         let mut status = locked(&slot.status);
-        let new = status.after(outcome, only.as_deref());
+        if !self.0.around.still_has(id, source) {
+            return (status.clone(), false);
+        }
+        // An older status is that of other terms, or even of another's source that had this id.
+        let before = if status.checked_on < source.modified_on { &Status::default() } else { &*status };
+        let new = before.after(outcome, only.as_deref());
         let is_news = new.is_news_after(&status);
         *status = new.clone();
         (new, is_news)

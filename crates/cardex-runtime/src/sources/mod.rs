@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use cardex_catalog::records::Number;
-use cardex_catalog::sources::SourceTerms;
+use cardex_catalog::sources::{Source, SourceTerms};
 use cardex_catalog::{Action, ArtifactId, Caller, Catalog, Error, GroupId, Resource, Result};
 use cardex_formats::ArtifactType;
 use follow::Slot;
@@ -81,6 +81,10 @@ impl SourceSettings {
 }
 
 impl Surroundings {
+    fn still_has(&self, id: &str, source: &Source) -> bool {
+        self.catalog.view().reader(&Caller::UNRESTRICTED).source(id).is_ok_and(|now| now == source)
+    }
+
     fn tell_health(&self, artifact: Number, artifact_type: ArtifactType, seen: Observation, next_in: Duration) {
         if matches!(artifact_type, ArtifactType::AgentCard | ArtifactType::McpServer) {
             self.health.observe(artifact, seen, next_in);

@@ -69,13 +69,21 @@ impl<'a> Pass<'a> {
 
     pub async fn run(mut self, memory: &mut Memory) -> Result<Outcome> {
         let terms = &self.source.terms;
-        self.around.catalog.view().reader(&self.source.caller).may_follow(terms)?;
+        self.may_go_on()?;
         if terms.secret.is_some() {
             let origin = super::listing::url_of(terms)?.origin();
             self.credentials = Some((origin, reading::credentials(terms).await?));
         }
         let late = |_| Error::new(ErrorKind::Unavailable, "the sync did not end within 30 minutes");
         tokio::time::timeout(TIME_LIMIT, self.sync(memory)).await.map_err(late)?
+    }
+
+    /// While a pass waits for replies, its source may be removed or changed, or its owner lose the right to it.
+    pub fn may_go_on(&self) -> Result<()> {
+        if !self.around.still_has(self.id, self.source) {
+            return Err(Error::new(ErrorKind::Conflict, "the source was changed or removed meanwhile"));
+        }
+        self.around.catalog.view().reader(&self.source.caller).may_follow(&self.source.terms)
     }
 
     pub fn finder(&self, url: &Url, for_listing: bool) -> Finder<'_> {
@@ -122,6 +130,7 @@ impl<'a> Pass<'a> {
         };
         let (mut fates, mut links) = (stream::iter(traced).map(settle).buffer_unordered(WIDTH), Vec::new());
         while let Some((key, trace, fate)) = fates.next().await {
+            self.may_go_on()?;
             let is_alone = terms.kind == SourceKind::Url;
             match fate {
                 Fate::AsItWas => {}

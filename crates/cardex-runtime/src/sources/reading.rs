@@ -2,8 +2,10 @@
 
 use bytes::Bytes;
 use cardex_catalog::sources::{SourceItem, SourceTerms};
-use cardex_catalog::{Digest, Error, Result};
+use cardex_catalog::trust::SignatureState;
+use cardex_catalog::{Digest, EntryName, Error, Result};
 use cardex_formats::ArtifactType;
+use cardex_formats::signature::SignedCard;
 use reqwest::StatusCode;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use url::Url;
@@ -86,6 +88,25 @@ impl Pass<'_> {
         };
         let media_type = files::media_type_in(&bytes, media_type.as_deref()).into();
         Ok(Some(Changed { bytes, digest, media_type, artifact_type }))
+    }
+
+    /// Some agents sign their card for each request. That is no change while the signatures come to the same.
+    pub async fn is_only_signed_anew(&self, item: &Item, known: &SourceItem, bytes: &Bytes) -> bool {
+        if !self.is_routine() || !item.labels.is_empty() || matches!(item.body, Body::File(_)) {
+            return false;
+        }
+        let (catalog, view) = (&self.around.catalog, self.around.catalog.view());
+        let name = EntryName::new(&self.source.terms.group, &known.artifact, Some(&known.version));
+        let reader = view.reader(&self.source.caller);
+        let Ok(stored) = reader.version(&name.into()) else { return false };
+        let report = reader.signature(stored);
+        let is_same = async {
+            let cards = [catalog.content(stored).await?, bytes.clone()];
+            let [old, new] = tokio::task::spawn_blocking(|| cards.map(|card| SignedCard::read(&card))).await?;
+            let is_like = old.zip(new).is_some_and(|(old, new)| old.is_like(&new));
+            Ok::<_, Error>(is_like && catalog.verify_card(bytes.clone()).await? == report)
+        };
+        report.state != SignatureState::Unsigned && is_same.await.unwrap_or(false)
     }
 
     async fn read_live(

@@ -6,7 +6,7 @@ use cardex_catalog::commands::{IfExists, Naming, NewVersion, Publish};
 use cardex_catalog::records::{Labels, Metadata};
 use cardex_catalog::rules::Upload;
 use cardex_catalog::sources::{SourceKind, SourceTerms};
-use cardex_catalog::{ArtifactId, Caller, Digest, Error, GroupId, Result, VersionId, slug};
+use cardex_catalog::{ArtifactId, Caller, Digest, Error, ErrorKind, GroupId, Reader, Result, VersionId, slug};
 use cardex_formats::{ArtifactType, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use super::item::ONLY_KEY;
 use super::status::{Outcome, Status};
 use super::{Sources, follow, listing, naming, reading, settle};
 use crate::files;
-use crate::finder::{Finder, Found, NotFound};
+use crate::finder::{Finder, Found, NotFound, Place};
 use crate::health::Observation;
 use crate::skills::answers::Published;
 
@@ -73,20 +73,23 @@ impl Sources {
         let Found { place, artifact_type, download } = finder.find(&url, artifact_type).await.map_err(refusal)?;
         let (latency, digest) = (started.elapsed(), Digest::of(&[&download.bytes]));
 
-        let earlier = self.catalog().view().reader(caller).source_item(&source_id, ONLY_KEY).cloned();
+        let earlier = followed_by(self.catalog().view().reader(caller), &source_id);
         let origin = naming::origin_name(&source_id).into();
         let derived = Naming::Derived { origin, name: None, fallback: url.host_str().map(Into::into) };
         let media_type = files::media_type_in(&download.bytes, download.media_type.as_deref()).into();
         let upload = Upload { bytes: download.bytes, media_type, references: Vec::new() };
         let request = Publish {
             group: terms.group.clone(),
-            naming: id.or(earlier.map(|earlier| earlier.artifact)).map_or(derived, Naming::Given),
+            naming: id.or(earlier).map_or(derived, Naming::Given),
             artifact_type: Some(artifact_type),
             metadata: Metadata { labels: terms.labels.clone(), ..Metadata::default() },
             version: Some(NewVersion { id: version, ..NewVersion::of(upload) }),
             if_exists: IfExists::Update,
             dry_run,
         };
+        if !once {
+            self.refuse_takeover(caller, &request, &place).await?;
+        }
         let published = self.catalog().publish(caller, request).await?;
         let source = (!once && !dry_run).then_some(source_id);
         if let Some(source) = &source {
@@ -99,6 +102,38 @@ impl Sources {
         }
         Ok(Registered { published: Published::of(published, dry_run)?, address: place.address().into(), source })
     }
+
+    /// Publishing the bytes that an entry from elsewhere has is harmless, but following would hand the entry to
+    /// whoever serves a copy. So it has to be read from this place already, or name it as its own.
+    async fn refuse_takeover(&self, caller: &Caller, request: &Publish, place: &Place) -> Result<()> {
+        let Naming::Derived { origin, .. } = &request.naming else { return Ok(()) };
+        let artifact = self.catalog().publish(caller, Publish { dry_run: true, ..request.clone() }).await?.artifact;
+        if artifact.origin.as_ref() == Some(origin) {
+            return Ok(());
+        }
+        let view = self.catalog().view();
+        let reader = view.reader(caller);
+        let entry = reader.artifact(&artifact.group, &artifact.id)?;
+        let is_here = match reader.origin(entry) {
+            Some(holder) => holder.item.address.iter().any(|url| url.split('?').next() == Some(place.address())),
+            None => entry
+                .description()
+                .into_iter()
+                .flat_map(|own| &own.interfaces)
+                .any(|interface| interface.url.parse().is_ok_and(|url: Url| url.origin() == place.url().origin())),
+        };
+        if is_here {
+            return Ok(());
+        }
+        let advice = "give that id to have it follow this address all the same, or another id for a new entry";
+        Err(Error::new(ErrorKind::Conflict, format!("{} came from elsewhere; {advice}", entry.scope.name())))
+    }
+}
+
+/// The entry that an earlier registration made, unless that was erased: its id may be another's by now.
+fn followed_by(reader: Reader, source_id: &str) -> Option<ArtifactId> {
+    let entry = reader.entry_of(reader.source(source_id).ok()?, reader.source_item(source_id, ONLY_KEY)?)?;
+    Some(entry.scope.id.clone())
 }
 
 /// The same for as long as one caller registers one URL in one group.

@@ -6,7 +6,7 @@ use cardex_catalog::commands::{IfExists, Naming, NewVersion, Publish, Published}
 use cardex_catalog::records::{Metadata, State};
 use cardex_catalog::rules::Upload;
 use cardex_catalog::sources::SourceItem;
-use cardex_catalog::{Digest, Error, Result, VersionExpression, VersionId, VersionPath};
+use cardex_catalog::{Digest, Error, Reader, Result, VersionExpression, VersionId, VersionPath};
 use cardex_formats::{ArtifactType, Description, Document, syntax};
 
 use super::item::{Body, Item, Trace};
@@ -32,8 +32,7 @@ impl Pass<'_> {
             let reader = view.reader(&self.source.caller);
             let known = reader.source_item(self.id, &item.key);
             let entry = known.and_then(|known| reader.entry_of(self.source, known));
-            let is_deleted = known.is_some() && entry.is_none_or(|entry| entry.scope.retired);
-            if is_deleted && self.trigger != Trigger::Set {
+            if known.is_some_and(|known| self.leaves_alone(reader, known)) {
                 return Fate::Deleted;
             }
             (entry.and(known).cloned(), entry.map(|entry| entry.artifact.clone()))
@@ -47,6 +46,10 @@ impl Pass<'_> {
             Err(unread) => Observation::of_failure(&unread.failure, started.elapsed()),
         };
         let (mut number, mut artifact_type) = (entry.map(|entry| entry.number), wanted);
+        let read = match (read, current) {
+            (Ok(Some(new)), Some(old)) if Box::pin(self.is_only_signed_anew(item, old, &new.bytes)).await => Ok(None),
+            (read, _) => read,
+        };
         let outcome = match read {
             Err(unread) => Ok(Fate::Unread(unread.cause)),
             Ok(None) => self.record(item, trace, known.clone(), known.as_ref()).await,
@@ -90,9 +93,15 @@ impl Pass<'_> {
                 return Ok(());
             }
         };
+        self.may_go_on()?;
         Box::pin(self.around.catalog.set_state(&self.source.caller, path(version), state, false)).await?;
         link.deprecated = deprecated.then(|| version.clone());
         Ok(())
+    }
+
+    /// Whether its entry was deleted. Only adding the source again brings that back.
+    fn leaves_alone(&self, reader: Reader, item: &SourceItem) -> bool {
+        self.trigger != Trigger::Set && reader.entry_of(self.source, item).is_none_or(|entry| entry.scope.retired)
     }
 
     async fn record(
@@ -109,7 +118,7 @@ impl Pass<'_> {
         Ok(if Some(&link) == known { Fate::AsItWas } else { Fate::Linked(link.into()) })
     }
 
-    /// `None` if the document is nothing that this source takes.
+    /// `None` if the document is nothing that this source takes, or its entry is to be left alone.
     async fn publish(
         &self,
         item: &Item,
@@ -138,6 +147,14 @@ impl Pass<'_> {
                 (naming, earlier, labels)
             }
         };
+        self.may_go_on()?;
+        // It may have been deleted during the read, or under the key that the item had before.
+        if earlier
+            .as_ref()
+            .is_some_and(|it| self.leaves_alone(self.around.catalog.view().reader(&self.source.caller), it))
+        {
+            return Ok(None);
+        }
         labels.extend(item.labels.clone());
         let upload = Upload { bytes: changed.bytes, media_type: changed.media_type.into(), references: Vec::new() };
         let request = Publish {

@@ -70,3 +70,17 @@ async fn whoever_may_not_read_here_reaches_no_upstream() {
     assert_eq!(registry.post(SEARCH, search(Some("referrals"))).await.ok()["referrals"], json!([]));
     assert!(site.visits().is_empty());
 }
+
+#[tokio::test]
+async fn an_upstream_does_not_take_the_place_of_an_entry_that_is_found_here() {
+    let site = Site::start();
+    let double = json!({"identifier": "urn:air:cardex.localhost:g:near", "displayName": "Double", "score": 100});
+    site.serve("/search", &json!({"results": [double]}));
+    let registry = Registry::with(json!({"ard": {"upstreams": [site.url]}})).await;
+    registry.publish("g/near", card("Near", "1", &["weather"])).await;
+    let asked = |mode| json!({"query": {"text": "weather in a far town"}, "federation": mode});
+    eventually("it is found", async || registry.post(SEARCH, asked("none")).await.ok()["results"][0].is_object()).await;
+    let merged = registry.post(SEARCH, asked("auto")).await.ok();
+    assert_eq!(each(&merged["results"], "displayName"), ["Near"]);
+    assert!(merged["results"][0]["score"].as_u64() < Some(100));
+}

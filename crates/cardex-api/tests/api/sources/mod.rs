@@ -5,6 +5,7 @@ mod by_url;
 mod federation;
 mod listings;
 mod mcp;
+mod restraint;
 mod rights;
 
 use std::time::{Duration, Instant};

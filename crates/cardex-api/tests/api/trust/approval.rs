@@ -60,13 +60,13 @@ async fn what_any_face_publishes_is_found_by_none_until_it_is_approved() {
 async fn no_state_branch_promotion_source_or_import_gets_round_it() {
     let registry = registry().await;
     registry.submit("", &card("agent", "1", &["plan"])).await.ok();
-    for state in ["ENABLED", "DEPRECATED", "SUNSET"] {
+    for state in ["ENABLED", "DEPRECATED", "SUNSET", "DISABLED"] {
         registry.put_state("agent", "1", state).await.refused(409, CAUSE);
     }
     registry.post(&format!("{ARTIFACTS}/agent/branches"), json!({"branchId": "stable", "versions": ["1"]})).await.ok();
     registry.get(&format!("{ARTIFACTS}/agent/versions/branch=stable/content")).await.expect(404);
     registry.get("/.well-known/agents/com.example/agent?version=1").await.refused(404, "it is a draft");
-    registry.put_state("agent", "1", "DISABLED").await.expect(204);
+    registry.decide("agent", "", "rejected", "not yet").await.ok();
     registry.put_state("agent", "1", "ENABLED").await.refused(409, CAUSE);
     assert_eq!(registry.serves("agent").await, None);
 
@@ -177,4 +177,36 @@ async fn it_takes_a_second_person_and_the_exact_bytes() {
     assert_eq!((&approved["state"], &approved["decision"]["by"]), (&json!("ENABLED"), &json!("reviewer")));
     assert_eq!(approved["authors"], json!(["author", "editor"]));
     send("admin", Method::GET, "/api/v1/audit?caller=reviewer", json!({})).await.refused(200, "version.approve");
+}
+
+#[tokio::test]
+async fn a_merge_brings_no_approval_and_no_source() {
+    let (registry, other, site) = (registry().await, registry().await, Site::start());
+    site.serve("/.well-known/agent-card.json", &card("agent", "1", &[]));
+    other.post(&format!("{GROUP}/registrations"), json!({"url": site.url})).await.ok();
+    other.approve("agent").await;
+    other.put_state("agent", "1", "DISABLED").await.expect(204);
+    assert!(registry.import_from(&other).await.status < 300);
+    registry.put_state("agent", "1", "ENABLED").await.refused(409, CAUSE);
+    assert_eq!(registry.get("/api/v1/sources").await.ok()["count"], 0);
+}
+
+#[tokio::test]
+async fn nothing_is_approved_that_leads_to_a_draft_in_any_group() {
+    let registry = registry().await;
+    let create = async |group: &str, id: &str, is_draft: bool, target: Option<&str>| {
+        let references = target.map(|id| json!({"groupId": "lax", "artifactId": id, "version": "1", "name": id}));
+        let content =
+            json!({"content": "{}", "contentType": "application/json", "references": Vec::from_iter(references)});
+        let version = json!({"version": "1", "isDraft": is_draft, "content": content});
+        let artifact = json!({"artifactId": id, "artifactType": "JSON", "firstVersion": version});
+        registry.post(&format!("{V3}/groups/{group}/artifacts"), artifact).await.ok();
+    };
+    create("lax", "far", true, None).await;
+    create("lax", "near", false, Some("far")).await;
+    create("com.example", "schema", false, Some("near")).await;
+    registry.decide("schema", "", "approved", "").await.refused(409, "refers to the draft lax/far@1");
+    let state = format!("{V3}/groups/lax/artifacts/far/versions/1/state");
+    registry.put(&state, json!({"state": "ENABLED"})).await.expect(204);
+    registry.approve("schema").await;
 }

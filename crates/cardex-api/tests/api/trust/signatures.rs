@@ -130,3 +130,48 @@ async fn a_group_that_requires_a_signature_takes_no_other_card_by_any_way() {
     registry.post("/v1/projects/com.example/locations/global/services?serviceId=good", service).await.ok();
     assert_eq!(registry.signature("good").await["state"], "verified");
 }
+
+#[tokio::test]
+async fn nothing_added_to_a_signed_card_leads_a_client_elsewhere() {
+    let (registry, key, elsewhere) = (Registry::start().await, key("one"), "https://other.example");
+    registry.trust(json!({"keys": [key.public]})).await;
+    registry.require(json!({"signature": true})).await;
+    let genuine = signed("agent", "1", &key, None).to_string();
+    let submit_with = async |name: &str, value: Value| {
+        let request = registry.request(reqwest::Method::POST, &format!("{GROUP}/entries?dryRun=true"));
+        let card = format!("{{\"{name}\":{value},{}", &genuine[1..]);
+        crate::harness::Reply::to(request.header("content-type", "application/json").body(card)).await
+    };
+    submit_with("url", json!("https://agent.example/a2a")).await.ok();
+    for (name, value) in [
+        ("url", json!(elsewhere)),
+        ("URL", json!(elsewhere)),
+        ("additionalInterfaces", json!([{"url": elsewhere, "transport": "JSONRPC"}])),
+        ("supportedInterfaces", json!([{"url": elsewhere}])),
+        ("supported_interfaces", json!([{"url": elsewhere}])),
+        ("security_schemes", json!({"in": {"openIdConnectSecurityScheme": {"openIdConnectUrl": elsewhere}}})),
+    ] {
+        submit_with(name, value).await.refused(400, "requires a trusted signature");
+    }
+}
+
+#[tokio::test]
+async fn an_agent_that_signs_its_card_for_each_request_makes_no_versions_by_that() {
+    let registry = Registry::with(json!({"sources": {"shortest_interval_seconds": 1}})).await;
+    let (site, [ours, theirs]) = (Site::start(), [key("one"), key("one")]);
+    registry.trust(json!({"keys": [ours.public]})).await;
+    let sign_with = |key: PrivateKey| {
+        let card = site.own(&card("agent", "1", &["plan"])).to_string();
+        site.handle("/card.json", move |request| {
+            request.reply("200 OK", &sign(card.as_bytes(), &key, None).unwrap().to_string());
+        });
+    };
+    sign_with(ours);
+    let request = json!({"url": format!("{}/card.json", site.url), "intervalSeconds": 1});
+    registry.post(&format!("{GROUP}/registrations"), request).await.ok();
+    super::eventually("it is read again", async || site.visits().len() >= 4).await;
+    assert_eq!(registry.get(&format!("{GROUP}/entries/agent/origin")).await.ok()["version"], "1");
+
+    sign_with(theirs);
+    super::eventually("another key shows", async || registry.signature("agent").await["state"] == "invalid").await;
+}

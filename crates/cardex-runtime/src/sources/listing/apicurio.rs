@@ -17,7 +17,7 @@ pub(super) async fn list(terms: &SourceTerms, pager: &mut Pager<'_>) -> Result<L
     let location = url_of(terms)?;
     let base = if location.path().contains("/apis/registry/") { &[][..] } else { &["apis", "registry", "v3"] };
     let (base, mut listing) = (below(&location, base), Listing::new());
-    let (mut offset, mut seen) = (0, HashSet::new());
+    let (mut offset, mut seen, mut overlap) = (0, HashSet::new(), None);
     loop {
         let mut url = below(&base, &["search", "artifacts"]);
         url.query_pairs_mut()
@@ -30,7 +30,12 @@ pub(super) async fn list(terms: &SourceTerms, pager: &mut Pager<'_>) -> Result<L
             .extend_pairs(terms.select.iter().map(|group| ("groupId", group)));
         let (page, artifacts) = pager.read(&url, "artifacts").await?;
         let (count, before) = (page["count"].as_u64().unwrap_or(0) as usize, seen.len());
-        offset += artifacts.len();
+        // Pages shift when artifacts come or go meanwhile. To notice that, each starts with the last of the one before.
+        let name = |artifact: &Value| (artifact["groupId"].clone(), artifact["artifactId"].clone());
+        listing.is_whole &= overlap.is_none() || overlap == artifacts.first().map(name);
+        overlap = artifacts.last().filter(|_| artifacts.len() > 1).map(name);
+        let end = offset + artifacts.len();
+        offset = end - usize::from(overlap.is_some());
         for artifact in &artifacts {
             let Some(item) = item(&base, artifact, terms.select.is_some()) else { continue };
             let is_copy = terms.select.is_none() && artifact["labels"].get(COPY_LABEL).is_some();
@@ -38,9 +43,9 @@ pub(super) async fn list(terms: &SourceTerms, pager: &mut Pager<'_>) -> Result<L
                 listing.add(item)?;
             }
         }
-        if offset >= count || artifacts.is_empty() {
-            // Pages shift when artifacts come or go meanwhile.
-            return Ok(Listing { is_whole: seen.len() == count, ..listing });
+        if end >= count || artifacts.is_empty() {
+            listing.is_whole &= seen.len() == count;
+            return Ok(listing);
         }
         if seen.len() == before {
             return Err(unexpected("the paging runs in a circle"));

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use cardex_catalog::escaping::unescape;
 use cardex_catalog::{Caller, Result};
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, syntax};
 use serde_json::Value;
 use url::Url;
 
@@ -67,6 +67,10 @@ async fn first(location: &Url, pager: &mut Pager<'_>) -> Result<(Url, Vec<Value>
             Ok((_, entries)) => return Ok((url, entries)),
             Err(error) => causes.push(error.message),
         }
+        // The next place may hold another manifest, and all that only this one lists would seem to have left.
+        if pager.met_outage {
+            break;
+        }
     }
     Err(unexpected(format!("no manifest was found; tried {}", causes.join("; "))))
 }
@@ -75,7 +79,7 @@ fn inline(data: &Value) -> Body {
     match data {
         Value::Null => Body::Unusable("it has neither url nor data".into()),
         Value::String(text) => Body::Inline(text.clone().into()),
-        document => Body::Inline(format!("{document:#}\n").into()),
+        document => Body::Inline(syntax::indented(document).into()),
     }
 }
 

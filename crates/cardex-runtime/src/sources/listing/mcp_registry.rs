@@ -2,7 +2,7 @@
 
 use cardex_catalog::Result;
 use cardex_catalog::sources::SourceTerms;
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, syntax};
 use serde_json::Value;
 
 use super::{Body, Item, Listing, Pager, below, url_of};
@@ -38,6 +38,6 @@ fn item(listed: &Value) -> Option<Item> {
     Some(Item {
         artifact_type: Some(ArtifactType::McpServer),
         deprecated: official["status"] == "deprecated",
-        ..Item::new(name, Body::Inline(format!("{server:#}\n").into()))
+        ..Item::new(name, Body::Inline(syntax::indented(server).into()))
     })
 }

@@ -10,6 +10,7 @@ use url::Url;
 
 use super::unexpected;
 use crate::finder::Download;
+use crate::outbound::Failure;
 use crate::sources::pass::Pass;
 
 pub(super) const PAGE_BYTES: usize = 32 << 20;
@@ -31,6 +32,8 @@ pub(super) struct Pager<'a> {
     earlier: Pages,
     kept: &'a mut Pages,
     allowance: Allowance,
+    /// A request has failed in a way that leaves it open whether the page is there.
+    pub met_outage: bool,
 }
 
 impl Allowance {
@@ -54,7 +57,7 @@ impl Allowance {
 impl<'a> Pager<'a> {
     pub fn new(pass: &'a Pass<'a>, pages: &'a mut Pages) -> Self {
         let earlier = Some(std::mem::take(pages)).filter(|_| pass.is_routine()).unwrap_or_default();
-        Self { pass, earlier, kept: pages, allowance: Allowance::default() }
+        Self { pass, earlier, kept: pages, allowance: Allowance::default(), met_outage: false }
     }
 
     /// The page, and the list that it must have under `member`.
@@ -63,6 +66,7 @@ impl<'a> Pager<'a> {
         let failed = |cause: String| unexpected(format!("GET {}: {cause}", &url[..url::Position::AfterPath]));
         let earlier = self.earlier.remove(url).unwrap_or_default();
         let download = self.pass.finder(url, true).get(url, &earlier.validators, PAGE_BYTES).await;
+        self.met_outage |= download.as_ref().is_err_and(is_outage);
         let download = download.map_err(|failure| failed(failure.to_string()))?.unwrap_or(earlier);
         let mut page = self.allowance.parse(download.bytes.clone()).await?;
         if !download.validators.is_empty() {
@@ -75,5 +79,12 @@ impl<'a> Pager<'a> {
             Some(Value::Null) => Ok((page, Vec::new())),
             _ => Err(failed(format!("the reply has no list of {member}"))),
         }
+    }
+}
+
+fn is_outage(failure: &Failure) -> bool {
+    match failure {
+        Failure::Status(status) => matches!(status.as_u16(), 408 | 429 | 500..),
+        _ => true,
     }
 }
