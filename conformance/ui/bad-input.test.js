@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { exec } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 
@@ -97,6 +97,18 @@ flow("an id with odd characters has a page, and its snippet runs nothing else", 
   const { stdout } = await promisify(exec)(command, { cwd: cardex.folder, env: { PATH: process.env.PATH } });
   assert.equal(JSON.parse(stdout).message.parts[0].text, example);
   assert(!existsSync(join(cardex.folder, "ran")));
+});
+
+flow("a group that is named like an option is no option in a snippet", async (page) => {
+  const [group, example] = [encodeURIComponent("--file=.."), "Say this"];
+  const card = agents.card("dashed", "Dashed", "Odd.", [["echo", "Repeats.", ["test"], example]]);
+  await cardex.send("POST", `/api/v1/groups/${group}/entries?id=dashed`, card);
+  await visit(page, `/entries/${group}/dashed/use`);
+  await page.getByRole("button", { name: "cardex", exact: true }).first().click();
+  const command = await page.locator("pre").first().textContent();
+  const env = { PATH: `${dirname(process.env.CONFORMANCE_BINARY)}:${process.env.PATH}` };
+  const { stdout } = await promisify(exec)(command, { cwd: cardex.folder, env });
+  assert.equal(stdout.trim(), example);
 });
 
 flow("a stored SVG is downloaded, and never shown", async (page) => {

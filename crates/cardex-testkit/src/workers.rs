@@ -27,6 +27,7 @@ struct State {
     sent: Vec<Sent>,
     tasks: HashMap<String, Value>,
     held: HashSet<String>,
+    silent: HashSet<String>,
     canceled: Vec<String>,
 }
 
@@ -93,6 +94,15 @@ impl Workers {
         self.0.changed.notify_all();
     }
 
+    /// While it is silent, an agent that streams takes messages and does not name their tasks.
+    pub fn set_silent(&self, agent: &str, is_silent: bool) {
+        match is_silent {
+            true => self.state().silent.insert(agent.into()),
+            false => self.state().silent.remove(agent),
+        };
+        self.0.changed.notify_all();
+    }
+
     /// To the agents whose names start so.
     pub fn sent(&self, prefix: &str) -> Vec<Sent> {
         self.state().sent.iter().filter(|sent| sent.agent.starts_with(prefix)).cloned().collect()
@@ -127,6 +137,7 @@ impl Workers {
                 "SendStreamingMessage" => {
                     let taken = self.take(agent, &call["params"]["message"]);
                     let opening = result(json!({"task": self.state().tasks[&taken.1]}));
+                    drop(self.0.changed.wait_while(self.state(), |state| state.silent.contains(agent)));
                     // The work goes on even if the caller has left.
                     drop(write!(
                         stream,

@@ -141,3 +141,14 @@ async fn stored_markup_is_never_served_so_that_it_can_run() {
     let file = registry.get("/api/v1/groups/group2/entries/planner/files?path=page.html").await.ok();
     assert_eq!((each(&file["files"], "path"), &file["text"]), (vec!["SKILL.md", "page.html"], &json!(markup)));
 }
+
+#[tokio::test]
+async fn a_document_is_not_laid_out_where_that_would_multiply_it() {
+    let registry = Registry::start().await;
+    for (depth, is_laid_out) in [(0, true), (60, false)] {
+        let default = (0..depth).fold(json!(vec![0; 2000]), |inner, _| json!([inner]));
+        registry.publish(&format!("g/d{depth}"), json!({"type": "object", "properties": {}, "default": default})).await;
+        let files = registry.get(&format!("/api/v1/groups/g/entries/d{depth}/files")).await.ok();
+        assert_eq!(files["text"].as_str().unwrap().lines().count() > 1, is_laid_out);
+    }
+}

@@ -15,8 +15,12 @@ const shell = (/** @type {string} */ text) =>
   /^\w[\w@+=:./-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 const curl = (/** @type {string} */ url, /** @type {string[]} */ ...options) =>
   [`curl ${shell(url)}`, ...(guarded ? ['-H "Authorization: Bearer $CARDEX_TOKEN"'] : []), ...options].join(" \\\n  ");
-const cardex = (/** @type {string} */ command, /** @type {string[]} */ ...words) =>
-  `cardex ${command} ${words.map(shell).join(" ")} --server ${shell(address)}`;
+/** Without `--`, a group named `--file=..` would be an option. @param {string} command @param {string[]} words */
+function cardex(command, ...words) {
+  const [server, operands] = [`--server ${shell(address)}`, words.map(shell).join(" ")];
+  const hasDash = words.some((word) => word.startsWith("-"));
+  return `cardex ${command} ${hasDash ? `${server} -- ${operands}` : `${operands} ${server}`}`;
+}
 const PYTHON_CLIENT = `httpx.AsyncClient(timeout=300${guarded ? `, headers={"Authorization": f"Bearer {os.environ['CARDEX_TOKEN']}"}` : ""})`;
 
 /** @param {Entry} entry @param {Version} version @returns {Snippets[]} */
@@ -31,7 +35,7 @@ export function snippetsFor(entry, version) {
     code:
       type === "AGENT_SKILL"
         ? {
-            cardex: `${cardex("pull", name)} --to .agents/skills`,
+            cardex: cardex("pull --to .agents/skills", name),
             curl: curl(`${stored}/content`, "--output skill.zip"),
           }
         : { curl: curl(`${stored}/content`), cardex: cardex("get", name) },

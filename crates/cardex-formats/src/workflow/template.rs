@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::CONTEXT_LIMIT;
 use crate::prompt_template::template::{Action, Names, parse_with};
 use crate::prompt_template::{as_text, fill};
-use crate::syntax::escape;
+use crate::syntax::{MAX_DEPTH, escape};
 
 /// What a run knows so far, as an object.
 pub type Context = Value;
@@ -44,7 +44,20 @@ pub(super) fn names(text: &str) -> Result<Vec<&str>, String> {
 
 /// Fills each string of a template. One that is a lone placeholder becomes the value itself.
 pub fn render(template: &Value, context: &Context) -> Result<Value, String> {
-    render_within(template, context, &mut 0)
+    let filled = render_within(template, context, &mut 0)?;
+    // No parser stands between one workflow and another, so each step could nest the last one's output further.
+    match depth(&filled) {
+        ..=MAX_DEPTH => Ok(filled),
+        _ => Err(format!("the filled template is nested deeper than the limit of {MAX_DEPTH} levels")),
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 fn render_within(template: &Value, context: &Context, bytes: &mut usize) -> Result<Value, String> {

@@ -1,5 +1,8 @@
 //! What a call brings with it beside its request, and how it can fail.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
 use cardex_a2a::{Error, Protocol};
 use cardex_catalog::Caller;
 use compact_str::CompactString;
@@ -11,6 +14,8 @@ pub struct CallContext {
     pub caller: Caller,
     /// How many registries the call has passed. Work that a call starts passes on the count that it was handed.
     pub hops: u32,
+    /// For a step of a workflow: counts the outermost run and all that have been started within it.
+    pub runs: Option<Arc<AtomicUsize>>,
     pub traceparent: Option<HeaderValue>,
     pub tracestate: Option<HeaderValue>,
     /// The token that the caller signed in with. It is never sent to an agent, only exchanged for another.
@@ -33,8 +38,18 @@ pub struct CallError {
 
 impl CallContext {
     pub fn new(caller: Caller) -> Self {
-        let (traceparent, tracestate, token, skill) = Default::default();
-        Self { caller, hops: 0, traceparent, tracestate, token, skill, repeatable: false, protocol: Protocol::JsonRpc }
+        let (runs, traceparent, tracestate, token, skill) = Default::default();
+        Self {
+            caller,
+            hops: 0,
+            runs,
+            traceparent,
+            tracestate,
+            token,
+            skill,
+            repeatable: false,
+            protocol: Protocol::JsonRpc,
+        }
     }
 }
 

@@ -9,7 +9,9 @@ use cardex_formats::KeyKind;
 use cardex_formats::workflow::{CONTEXT_LIMIT, OutputSchema, Span, Step};
 use futures_util::StreamExt;
 use serde_json::Value;
+use tokio::runtime::Handle;
 
+use super::flight::Reporter;
 use super::journal::{Call, State};
 use super::message::{result_of, text_in, value_of};
 use crate::calls::{CallContext, CallError, Pipeline};
@@ -50,33 +52,30 @@ pub(super) enum Effect {
     Unknown,
     /// It worked on the message, and that work is over.
     Spent,
-    /// Its task took too long, and is to be canceled.
+    /// Its task took too long or asks too much, and is to be canceled.
     Overdue,
 }
-
-/// Hears of a task that has not ended, as soon as the agent names it.
-pub(super) type OnTask<'a> = &'a (dyn Fn(&Task) + Sync);
 
 struct Attempt<'a> {
     line: &'a Line,
     context: CallContext,
     agent: EntryName,
     streams: bool,
-    on_task: OnTask<'a>,
+    reporter: &'a Reporter,
     /// The agent's task, as far as it is known.
     task: Task,
 }
 
 impl Line {
-    pub async fn attempt(&self, step: &Step, agent: &str, task_id: String, job: Job, on_task: OnTask<'_>) -> Ending {
+    pub async fn attempt(&self, step: &Step, task_id: String, job: Job, reporter: &Reporter) -> Ending {
         let effect = if matches!(job, Job::Send(_)) { Effect::None } else { Effect::Unknown };
-        let (agent, streams, schema) = match self.prepare(step, agent).await {
+        let (agent, streams, schema) = match self.prepare(step, &reporter.agent).await {
             Ok(prepared) => prepared,
             Err(error) => return Ending::Failed(error.message, effect),
         };
         let context = CallContext { skill: step.skills().first().map(Into::into), ..self.context.clone() };
         let mut attempt =
-            Attempt { line: self, context, agent, streams, on_task, task: Task { id: task_id, ..Task::default() } };
+            Attempt { line: self, context, agent, streams, reporter, task: Task { id: task_id, ..Task::default() } };
         let limit = step.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let Ok(ending) = tokio::time::timeout(limit.0, attempt.carry_out(job, step)).await else {
             let effect = if attempt.task.id.is_empty() { Effect::Unknown } else { Effect::Overdue };
@@ -90,10 +89,16 @@ impl Line {
 
     /// Asks the agent to stop, if it has a task that has not ended. Nothing waits for that.
     pub fn call_off(self: &Arc<Self>, call: &Call) {
-        let Some(id) = call.task_id.clone().filter(|_| !call.state.has_ended()) else { return };
-        let Ok(agent) = call.agent.parse::<EntryName>() else { return };
-        let line = self.clone();
-        tokio::spawn(async move {
+        if let Some(id) = call.task_id.as_deref().filter(|_| !call.state.has_ended()) {
+            self.cancel(&call.agent, id);
+        }
+    }
+
+    pub fn cancel(self: &Arc<Self>, agent: &str, task_id: &str) {
+        // A run may be dropped along with its runtime.
+        let (Ok(agent), Ok(runtime)) = (agent.parse::<EntryName>(), Handle::try_current()) else { return };
+        let (line, id) = (self.clone(), task_id.to_owned());
+        runtime.spawn(async move {
             if let Err(error) = line.pipeline.call(&line.context, &agent, Params::CancelTask(id.into()).into()).await {
                 tracing::debug!(%error, "the task of a step was not canceled");
             }
@@ -143,6 +148,9 @@ impl Attempt<'_> {
         let mut send = SendRequest::from(message);
         send.configuration.return_immediately =
             !self.streams && step.timeout.is_some_and(|own| own.0 > DEFAULT_TIMEOUT.0);
+        if self.streams || send.configuration.return_immediately {
+            self.reporter.expect_name();
+        }
         let read = match self.ask(if self.streams { Params::Stream(send) } else { Params::Send(send) }).await {
             Err(CallError { error, may_have_acted: false }) => return Ending::Failed(error.message, Effect::None),
             Err(failed) => Err(failed.error),
@@ -192,7 +200,7 @@ impl Attempt<'_> {
         self.task.metadata = None;
         let state = self.task.status.state;
         if is_first && !state.is_terminal() && !self.task.id.is_empty() {
-            (self.on_task)(&self.task);
+            self.reporter.name(&self.task);
         }
         let task = state.is_settled().then(|| std::mem::take(&mut self.task))?;
         Some(self.ending(task))

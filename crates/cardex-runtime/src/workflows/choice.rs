@@ -1,5 +1,7 @@
 //! Which agents a step may go to.
 
+use std::collections::HashSet;
+
 use cardex_catalog::health::HealthState;
 use cardex_catalog::workflows::discovery;
 use cardex_catalog::{EntryName, GroupId, Reader, Result};
@@ -30,7 +32,10 @@ impl Line {
 
     /// One more than a step may gather from, at most.
     async fn matches(&self, reader: Reader<'_>, find: &Find, own: Option<&EntryName>) -> Result<Vec<String>> {
-        let groups: Vec<GroupId> = find.group.iter().map(|group| group.parse()).collect::<Result<_>>()?;
+        let mut groups: Vec<GroupId> = find.group.iter().map(|group| group.parse()).collect::<Result<_>>()?;
+        // A group that is named twice must not give its agents two voices in a quorum.
+        let mut seen = HashSet::new();
+        groups.retain(|group| seen.insert(group.clone()));
         let filters = discovery(find);
         let mut usable = self.pipeline.candidates(&self.context.caller, &groups, &filters);
         usable.retain(|name| own.is_none_or(|own| (&own.group, &own.artifact) != (&name.group, &name.artifact)));

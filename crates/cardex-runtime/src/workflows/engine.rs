@@ -5,19 +5,19 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cardex_a2a::{Artifact, Message, Part, Result, Role, Task, TaskState};
+use cardex_a2a::{Artifact, ErrorKind, Message, Part, Result, Role, Task, TaskState};
 use cardex_catalog::EntryName;
-use cardex_formats::workflow::{Context, ERRORS, INPUT, ORIGINAL, Span, Workflow, render, text_of};
+use cardex_formats::workflow::{Context, ERRORS, INPUT, ORIGINAL, Span, Workflow, render, text_of, weight};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
-use tokio::task::AbortHandle;
+use tokio::sync::{mpsc, watch};
 
 use super::attempt::{Effect, Ending, Job, Line};
+use super::flight::{Flight, NamedTask, News, Outbox, Reporter};
 use super::journal::{Journal, Lane, State};
 use super::message::{data_in, part_of, text_in};
 use crate::Stop;
-use crate::tasks::Turn;
+use crate::tasks::{Turn, size_of};
 
 const DEFAULT_TIMEOUT: Span = Span(Duration::from_secs(3600));
 
@@ -33,21 +33,12 @@ pub(super) struct Engine<'a> {
     pub launches: Vec<(Lane, Job)>,
     /// The attempt or the pause that each call is in.
     pub flights: HashMap<Lane, Flight>,
-    sender: mpsc::UnboundedSender<(Lane, News)>,
+    /// The tasks that have come into the journal since it was committed.
+    pub named: Vec<NamedTask>,
+    /// The size of the caller's message.
+    original_bytes: usize,
+    outbox: Outbox,
     inbox: mpsc::UnboundedReceiver<(Lane, News)>,
-}
-
-/// Dropping it ends the work.
-pub(super) struct Flight(AbortHandle);
-
-pub(super) enum News {
-    Task {
-        id: String,
-        context: String,
-    },
-    Ended(Ending),
-    /// The pause before another attempt is over.
-    Due,
 }
 
 impl<'a> Engine<'a> {
@@ -61,8 +52,9 @@ impl<'a> Engine<'a> {
         let original = original(turn.task());
         let (text, data) = (text_in(original), data_in(original));
         let context = json!({ORIGINAL: if text.is_empty() { text_of(&data) } else { text }, INPUT: data, ERRORS: {}});
-        let ((sender, inbox), launches, flights) = (mpsc::unbounded_channel(), Vec::new(), HashMap::new());
-        Self { turn, workflow, own, line, journal, context, launches, flights, sender, inbox }
+        let ((outbox, inbox), original_bytes) = (mpsc::unbounded_channel(), size_of(&original));
+        let (launches, flights, named) = Default::default();
+        Self { turn, workflow, own, line, journal, context, launches, flights, named, original_bytes, outbox, inbox }
     }
 
     /// Works until the run ends, waits for its caller, or is left to another process.
@@ -141,24 +133,28 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn launch(&mut self, lane: Lane, job: Job) {
-        let (line, workflow, sender) = (self.line.clone(), self.workflow.clone(), self.sender.clone());
-        let call = self.journal.call(lane);
-        let (agent, task_id) = (call.agent.clone(), call.task_id.clone().unwrap_or_default());
-        self.fly(lane, async move {
-            let on_task = |task: &Task| {
-                drop(sender.send((lane, News::Task { id: task.id.clone(), context: task.context_id.clone() })));
-            };
-            let attempt = line.attempt(&workflow.file.steps[lane.0], &agent, task_id, job, &on_task);
-            let ending = AssertUnwindSafe(attempt).catch_unwind().await;
-            News::Ended(ending.unwrap_or_else(|_| Ending::Failed("an internal error".into(), Effect::Unknown)))
-        });
+    /// The size of all messages so far and of one more, each counted for every agent that gets it.
+    pub fn sent_with(&self, input: &Value, agents: usize) -> usize {
+        let size = |input: &Value| if input.is_null() { self.original_bytes } else { weight(input) };
+        self.journal.steps.iter().map(|step| size(&step.input) * step.calls.len()).sum::<usize>() + size(input) * agents
     }
 
-    pub fn fly(&mut self, lane: Lane, work: impl Future<Output = News> + Send + 'static) {
-        let sender = self.sender.clone();
-        let task = tokio::spawn(async move { drop(sender.send((lane, work.await))) });
-        self.flights.insert(lane, Flight(task.abort_handle()));
+    fn launch(&mut self, lane: Lane, job: Job) {
+        let (call, workflow) = (self.journal.call(lane), self.workflow.clone());
+        let (agent, task_id) = (call.agent.clone(), call.task_id.clone().unwrap_or_default());
+        let (awaits_name, is_unnamed) = watch::channel(false);
+        let reporter = Reporter { line: self.line.clone(), agent, lane, outbox: self.outbox.clone(), awaits_name };
+        let work = async move {
+            let attempt = reporter.line.attempt(&workflow.file.steps[lane.0], task_id, job, &reporter);
+            let ending = AssertUnwindSafe(attempt).catch_unwind().await;
+            News::Ended(ending.unwrap_or_else(|_| Ending::Failed("an internal error".into(), Effect::Unknown)))
+        };
+        self.flights.insert(lane, Flight::start(lane, self.outbox.clone(), Some(is_unnamed), work));
+    }
+
+    pub fn pause(&mut self, lane: Lane, time: Duration) {
+        let due = tokio::time::sleep(time).map(|()| News::Due);
+        self.flights.insert(lane, Flight::start(lane, self.outbox.clone(), None, due));
     }
 
     /// Whether another process could pick up every call that is under way.
@@ -173,7 +169,12 @@ impl<'a> Engine<'a> {
             return Ok(());
         }
         let parts = parts.unwrap_or_else(|| Vec::from_iter((!lines.is_empty()).then(|| Part::text(lines))));
-        self.turn.report(state, parts, Some(records)).await
+        let saved = self.turn.report(state, parts, Some(records)).await;
+        // After any error but a refusal, the write may have been made.
+        if !saved.as_ref().is_err_and(|error| error.kind == ErrorKind::UnsupportedOperation) {
+            self.named.drain(..).for_each(NamedTask::keep);
+        }
+        saved
     }
 
     async fn pass_up(&mut self, lane: Lane) -> Result<()> {
@@ -203,12 +204,6 @@ impl<'a> Engine<'a> {
         self.commit(TaskState::Failed, Some(vec![Part::text(cause)])).await?;
         self.journal.calls().for_each(|(_, call)| self.line.call_off(call));
         Ok(())
-    }
-}
-
-impl Drop for Flight {
-    fn drop(&mut self) {
-        self.0.abort();
     }
 }
 

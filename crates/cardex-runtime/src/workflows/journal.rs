@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::runner::Opening;
+use crate::tasks::size_of;
 
 pub(super) const RUN_KEY: &str = "cardex.run";
 
@@ -99,7 +100,7 @@ pub(super) struct StepLog {
 #[derive(Default)]
 pub(super) struct Journal {
     pub steps: Vec<StepLog>,
-    /// The size of all inputs and outputs.
+    /// The size of all inputs, outputs and open questions.
     pub bytes: usize,
     changed_steps: BTreeSet<usize>,
     changed_calls: BTreeSet<Lane>,
@@ -139,7 +140,8 @@ impl Journal {
         };
         let steps: Vec<_> = opening.steps.iter().map(|(id, _)| log(id)).collect();
         let values = steps.iter().flat_map(|step| step.calls.iter().map(|call| &call.output).chain([&step.input]));
-        Self { bytes: values.map(weight).sum(), steps, ..Self::default() }
+        let questions = steps.iter().flat_map(|step| &step.calls).flat_map(|call| &call.question);
+        Self { bytes: values.map(weight).chain(questions.map(size_of)).sum(), steps, ..Self::default() }
     }
 
     pub fn calls(&self) -> impl Iterator<Item = (Lane, &Call)> {

@@ -6,6 +6,7 @@
 mod attempt;
 mod choice;
 mod engine;
+mod flight;
 mod graph;
 mod journal;
 mod message;

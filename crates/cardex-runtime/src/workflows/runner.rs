@@ -19,6 +19,8 @@ use crate::tasks::{Executor, Session, Turn, size_of};
 
 /// The most runs that one process works on at once.
 const RUN_LIMIT: usize = 10_000;
+/// The most runs that one run starts, at any depth. The limit of depth alone would let them multiply.
+const NESTED_LIMIT: usize = 1000;
 const MESSAGE_LIMIT: usize = 4 << 20;
 
 /// What is fixed when a run begins.
@@ -46,6 +48,8 @@ pub(super) struct Runner {
     workflows: Workflows,
     /// `None` where no run is to begin.
     opening: Option<Opening>,
+    /// See [`CallContext::runs`].
+    runs: Arc<AtomicUsize>,
 }
 
 struct Counted<'a>(&'a AtomicUsize);
@@ -81,11 +85,12 @@ impl Runner {
             hops: context.hops,
             traceparent: context.traceparent.as_ref().and_then(|value| value.to_str().ok()).map(Into::into),
         };
-        Arc::new(Self { workflows: workflows.clone(), opening: Some(opening) })
+        let runs = context.runs.clone().unwrap_or_default();
+        Arc::new(Self { workflows: workflows.clone(), opening: Some(opening), runs })
     }
 
     pub fn resuming(workflows: &Workflows) -> Arc<dyn Executor> {
-        Arc::new(Self { workflows: workflows.clone(), opening: None })
+        Arc::new(Self { workflows: workflows.clone(), opening: None, runs: Arc::default() })
     }
 
     /// The version that the run began with, whatever has been published since.
@@ -109,7 +114,8 @@ impl Runner {
 
     fn line(&self, opening: &Opening, caller: &Caller) -> Result<Line> {
         let traceparent = opening.traceparent.as_deref().and_then(|value| value.parse().ok());
-        let context = CallContext { hops: opening.hops, traceparent, ..CallContext::new(caller.clone()) };
+        let runs = Some(self.runs.clone());
+        let context = CallContext { hops: opening.hops, traceparent, runs, ..CallContext::new(caller.clone()) };
         Ok(Line { catalog: self.workflows.0.catalog.clone(), pipeline: self.workflows.pipeline()?, context })
     }
 }
@@ -125,6 +131,8 @@ impl Executor for Runner {
             Err(Error::new(ErrorKind::TooLarge, format!("a workflow takes up to {} MiB", MESSAGE_LIMIT >> 20)))
         } else if self.workflows.0.running.load(Ordering::Relaxed) >= RUN_LIMIT {
             Err(Error::new(ErrorKind::Unavailable, format!("{RUN_LIMIT} runs are under way, which is the limit")))
+        } else if send.message.task_id.is_empty() && self.runs.fetch_add(1, Ordering::Relaxed) > NESTED_LIMIT {
+            Err(Error::new(ErrorKind::TooLarge, format!("a run may start up to {NESTED_LIMIT} runs within it")))
         } else {
             Ok(None)
         };

@@ -8,11 +8,15 @@ use cardex_formats::workflow::{CONTEXT_LIMIT, FAN_OUT_LIMIT, Gather, OnError, St
 use serde_json::Value;
 
 use super::attempt::{Effect, Ending, Job};
-use super::engine::{Engine, News};
+use super::engine::Engine;
+use super::flight::News;
 use super::journal::{Call, Failed, Lane, State};
 use crate::skills::render_prompt;
+use crate::tasks::size_of;
 
 const DEFAULT_CONCURRENCY: usize = 100;
+/// The most bytes that a run sends, with each message counted for every agent that gets it.
+const SENT_LIMIT: usize = 64 << 20;
 /// For one call, over all its agents.
 const ATTEMPT_LIMIT: usize = 32;
 /// The pause before an agent is tried again. It doubles each time.
@@ -50,8 +54,7 @@ impl Engine<'_> {
 
     /// `None` if it is now at work.
     async fn begin(&mut self, place: usize, step: &Step) -> Result<Option<Result<State, String>>, String> {
-        let holds = self.workflow.plans[place].when.as_ref().map_or(Ok(true), |when| when.holds(&self.context));
-        if !holds.map_err(|cause| format!("its condition failed: {cause}"))? {
+        if !self.holds(place).await.map_err(|cause| format!("its condition failed: {cause}"))? {
             return Ok(Some(Ok(State::Skipped)));
         }
         let input = self.input(step).await?;
@@ -71,9 +74,22 @@ impl Engine<'_> {
             (Some(Gather::All), _) => agents.sort_unstable(),
             _ => {}
         }
+        if self.sent_with(&input, agents.len()) > SENT_LIMIT {
+            return Err(format!("the run would send its agents more than the limit of {} MiB", SENT_LIMIT >> 20));
+        }
         let calls = agents.into_iter().map(|agent| Call { agent, message_id: new_id(), ..Call::default() });
         self.journal.begin_step(place, input, calls.collect(), step.gives_list());
         Ok(None)
+    }
+
+    /// A condition may take a second, so it runs off the request threads.
+    async fn holds(&mut self, place: usize) -> Result<bool, String> {
+        let Some(when) = self.workflow.plans[place].when.clone() else { return Ok(true) };
+        let context = std::mem::take(&mut self.context);
+        let evaluated = tokio::task::spawn_blocking(move || (when.holds(&context), context)).await;
+        let (holds, context) = evaluated.map_err(|error| error.to_string())?;
+        self.context = context;
+        holds
     }
 
     async fn input(&self, step: &Step) -> Result<Value, String> {
@@ -148,16 +164,18 @@ impl Engine<'_> {
         if self.journal.call(lane).state.has_ended() {
             return;
         }
-        if !matches!(news, News::Task { .. }) {
+        if !matches!(news, News::Task(_)) {
             self.flights.remove(&lane);
         }
         let workflow = self.workflow.clone();
         let step = &workflow.file.steps[lane.0];
         match news {
             News::Due => {}
-            News::Task { id, context } => {
+            News::Task(task) => {
                 let call = self.journal.edit(lane);
-                (call.task_id, call.context_id) = (Some(id), Some(context).filter(|id| !id.is_empty()));
+                call.task_id = Some(task.id.clone());
+                call.context_id = Some(task.context.clone()).filter(|id| !id.is_empty());
+                self.named.push(task);
             }
             News::Ended(Ending::Completed(output)) if self.journal.bytes + weight(&output) > CONTEXT_LIMIT => {
                 self.retry(lane, step, over_limit(), Effect::Spent).await;
@@ -167,7 +185,11 @@ impl Engine<'_> {
                 self.journal.end_call(lane, State::Canceled, Value::Null);
             }
             News::Ended(Ending::Completed(output)) => self.journal.end_call(lane, State::Completed, output),
+            News::Ended(Ending::Asks(_, question)) if self.journal.bytes + size_of(&question) > CONTEXT_LIMIT => {
+                self.retry(lane, step, over_limit(), Effect::Overdue).await;
+            }
             News::Ended(Ending::Asks(state, question)) => {
+                self.journal.bytes += size_of(&question);
                 let call = self.journal.edit(lane);
                 (call.state, call.question) = (state, question);
             }
@@ -203,10 +225,7 @@ impl Engine<'_> {
         }
         if let Some(doublings) = failures.checked_sub(1) {
             let pause = (FIRST_PAUSE * (1 << doublings)).min(LONGEST_PAUSE).mul_f64(rand::random_range(0.75..1.25));
-            self.fly(lane, async move {
-                tokio::time::sleep(pause).await;
-                News::Due
-            });
+            self.pause(lane, pause);
         }
     }
 }

@@ -104,3 +104,28 @@ async fn a_field_that_is_missing_or_a_context_that_is_too_large_fails_the_run() 
     let steps = Value::from_iter(["a", "b", "c"].map(|id| json!({"id": id, "agent": "g/huge"})));
     assert_failed(&desk.run(steps).await, "limit of 8 MiB");
 }
+
+#[tokio::test]
+async fn a_task_that_is_named_after_it_was_given_up_is_canceled() {
+    for is_canceled in [true, false] {
+        let desk = Desk::new(&["late:s", "quick:s"], Sent::echo).await;
+        desk.workers.set_silent("late", true);
+        ["late", "quick"].into_iter().for_each(|agent| desk.workers.hold(agent));
+        let path = desk.begin(json!([{"id": "a", "find": {"group": "g"}, "gather": "first"}])).await;
+        desk.until(|workers| workers.sent("").len() == 2).await;
+        match is_canceled {
+            true => drop(desk.post(&format!("{path}/cancel"), json!({})).await.ok()),
+            false => desk.workers.release("quick"),
+        }
+        desk.ended(&path).await;
+        desk.workers.set_silent("late", false);
+        desk.until(|workers| workers.canceled().contains(&"late".into())).await;
+    }
+}
+
+#[tokio::test]
+async fn an_agent_has_one_voice_in_a_quorum() {
+    let desk = Desk::new(&["a"], Sent::echo).await;
+    let run = desk.run(json!([{"id": "a", "find": {"group": ["g", "g"]}, "gather": 2}])).await;
+    assert_failed(&run, "the agents that match are 1");
+}

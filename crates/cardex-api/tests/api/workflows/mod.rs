@@ -3,6 +3,7 @@
 mod agent;
 mod checks;
 mod failures;
+mod limits;
 mod patterns;
 mod rights;
 
