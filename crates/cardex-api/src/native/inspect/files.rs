@@ -1,7 +1,5 @@
 //! A version as files: those in a skill's archive, or the one document of any other type.
 
-use std::io::Cursor;
-
 use cardex_catalog::{Error, Result, Thing, VersionEntry};
 use cardex_formats::skill::{File, Finding, MAIN_FILE, Skill};
 use cardex_formats::{ArtifactType, syntax};
@@ -16,8 +14,6 @@ use crate::native::entries::ENTRY;
 use crate::skill_archives;
 
 const SHOWN_BYTES: usize = 256 << 10;
-/// How many times its size a document may be once it is laid out.
-const GROWTH_LIMIT: usize = 8;
 
 #[derive(Serialize, JsonSchema)]
 struct Files {
@@ -72,14 +68,8 @@ pub(super) async fn unpacked(call: &Call<'_>, entry: &VersionEntry) -> Result<Ve
 pub(in crate::native) fn readable(bytes: &[u8]) -> Option<String> {
     let text = syntax::text(bytes).ok().filter(|text| !text.contains('\0'))?;
     let is_one_line = !text.trim_end().contains('\n') && text.starts_with(['{', '[']);
-    Some(is_one_line.then(|| laid_out(&text)).flatten().unwrap_or_else(|| text.replace("\r\n", "\n")))
-}
-
-/// `None` also if it would grow too much, as deep nesting makes it do a hundredfold.
-fn laid_out(json: &str) -> Option<String> {
-    let mut page = Cursor::new(vec![0; json.len() * GROWTH_LIMIT + 4096].into_boxed_slice());
-    serde_json::to_writer_pretty(&mut page, &syntax::json(json).ok()?).ok()?;
-    Some(format!("{}\n", str::from_utf8(&page.get_ref()[..page.position() as usize]).ok()?))
+    let laid_out = is_one_line.then(|| syntax::json(&text).ok()).flatten().map(|json| syntax::indented(&json));
+    Some(laid_out.unwrap_or_else(|| text.replace("\r\n", "\n")))
 }
 
 impl Files {
