@@ -8,6 +8,7 @@ import sys
 import time
 import uuid
 from collections.abc import Awaitable, Callable
+from typing import cast
 
 import aiohttp
 import uvloop
@@ -28,10 +29,10 @@ class State(TypedDict, total=False):
 
 def step(http: aiohttp.ClientSession, url: str, name: str, earlier: str) -> Callable[[State], Awaitable[State]]:
     async def call(state: State) -> State:
-        text = f"{state['original']} {state[earlier]}"
+        text = f"{state['original']} {state.get(earlier)}"
         message = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": [{"text": text}]}
         async with http.post(f"{url}/message:send", json={"message": message}) as reply:
-            return {name: (await reply.json())["message"]["parts"][0]["text"]}
+            return cast(State, {name: (await reply.json())["message"]["parts"][0]["text"]})
 
     return call
 

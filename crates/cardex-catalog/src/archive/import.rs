@@ -139,7 +139,8 @@ impl Records {
             }
             change.put_artifact(artifact);
         }
-        const DECIDE_ACCESS: [&str; 5] = ["overrides", "role_mappings", "user_grants", "team_grants", "signers"];
+        const DECIDE_ACCESS: [&str; 6] =
+            ["overrides", "role_mappings", "user_grants", "team_grants", "signers", "controls"];
         // A source acts as its owner, and may read this server's folders and secrets.
         const FOLLOW: [&str; 3] = ["sources", "source_items", "source_item_pointers"];
         let is_in_use = view.groups.len() + view.artifacts.len() > 0;

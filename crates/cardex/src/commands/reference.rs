@@ -81,8 +81,11 @@ mod tests {
         for command in crate::Cli::command().get_subcommands() {
             let (name, help) = (command.get_name(), command.get_after_help().map(ToString::to_string));
             let help = help.unwrap_or_default();
-            let examples: Vec<_> =
-                help.lines().filter(|line| line.starts_with("  ")).filter_map(|line| line.rfind("cardex ").map(|at| &line[at..])).collect();
+            let examples: Vec<_> = help
+                .lines()
+                .filter(|line| line.starts_with("  "))
+                .filter_map(|line| line.rfind("cardex ").map(|at| &line[at..]))
+                .collect();
             assert!(help.contains(&format!("cardex {name}")), "{name}");
             for example in examples {
                 let words = shlex::split(example).unwrap();

@@ -186,7 +186,9 @@ async fn a_merge_brings_no_approval_and_no_source() {
     other.post(&format!("{GROUP}/registrations"), json!({"url": site.url})).await.ok();
     other.approve("agent").await;
     other.put_state("agent", "1", "DISABLED").await.expect(204);
+    assert!(other.put("/api/v1/policies/foreign", json!({"effect": "deny", "when": "true"})).await.status < 300);
     assert!(registry.import_from(&other).await.status < 300);
+    assert!(!registry.get("/api/v1/policies").await.ok().to_string().contains("foreign"));
     registry.put_state("agent", "1", "ENABLED").await.refused(409, CAUSE);
     assert_eq!(registry.get("/api/v1/sources").await.ok()["count"], 0);
 }
