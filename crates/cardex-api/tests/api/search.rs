@@ -85,6 +85,16 @@ async fn filters_narrow_and_facets_count_beyond_the_page() {
     assert_eq!((&found["count"], &found["facets"], &found["semantic"]), (&json!(2), &facets, &json!(false)));
     assert_eq!(each(&search(&registry, " ", "offset=1&limit=2").await["hits"], "artifactId"), ["weather", "tester"]);
     registry.get("/api/v1/search?facet=colour").await.refused(400, "there are type, group");
+
+    let mut later = cardex_testkit::cards::card("Convert", "1", &["s"]);
+    later["skills"][0]["tags"] = json!(["demo", "new"]);
+    registry.publish("labs/later", later).await;
+    registry.delete("/api/v1/groups/finance/entries/fx").await.ok();
+    let facets = json!({
+        "group": [{"value": "labs", "count": 2}],
+        "tag": [{"value": "demo", "count": 1}, {"value": "new", "count": 1}],
+    });
+    assert_eq!(search(&registry, "convert", "facet=group&facet=tag").await["facets"], facets);
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use cardex_search::Hit;
 
 use super::Discovery;
 use crate::index::IdSet;
-use crate::search::passages;
+use crate::search::{Counts, Facet, passages};
 use crate::{ArtifactEntry, Catalog, Reader, Result, View};
 
 /// The entries that a search chooses from. The caller may see them all.
@@ -56,6 +56,12 @@ impl Catalog {
             text => self.search_index().rank(text, among.set.to_vec()).await?,
         };
         Ok(Ranking { view: among.view, found, used_model })
+    }
+
+    /// For each facet, its `limit` commonest values among all that a search found.
+    pub async fn count_by(&self, ranking: &Ranking<'_>, facets: Vec<Facet>, limit: usize) -> Result<Vec<Counts>> {
+        let entries = ranking.found.hits().iter().map(|hit| hit.number).collect();
+        self.search_index().count(ranking.view, entries, facets, limit).await
     }
 }
 

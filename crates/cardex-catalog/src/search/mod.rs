@@ -4,6 +4,7 @@
 mod content;
 mod document;
 mod embedding;
+mod facets;
 mod status;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,7 @@ use cardex_search::{Index, Model};
 use cardex_store::{Position, Store};
 pub use content::ContentMatches;
 pub(crate) use document::passages;
+pub use facets::{Counts, Facet};
 pub use status::{ModelState, Status};
 use tokio::sync::{Notify, Semaphore};
 
@@ -32,6 +34,7 @@ pub struct SearchIndex {
     store: Arc<Store>,
     entries: RwLock<Entries>,
     contents: Mutex<content::ContentWords>,
+    facets: Mutex<facets::FacetValues>,
     model: OnceLock<Model>,
     model_state: Mutex<ModelState>,
     /// Someone has searched, or asked how search stands.
@@ -63,8 +66,8 @@ struct Backlog {
 impl SearchIndex {
     pub(crate) fn new(published: Arc<Current>, store: Arc<Store>) -> Self {
         let turns = Arc::new(Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)));
-        let (entries, contents, model, model_state, asked) = Default::default();
-        Self { published, store, entries, contents, model, model_state, asked, turns }
+        let (entries, contents, facets, model, model_state, asked) = Default::default();
+        Self { published, store, entries, contents, facets, model, model_state, asked, turns }
     }
 
     /// Spares the next search the work of catching up, if anyone has searched yet. It blocks.

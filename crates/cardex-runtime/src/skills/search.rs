@@ -38,7 +38,7 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
         count: ranking.count(),
         hits: page.into_iter().filter_map(|ranked| hit(reader, ranked)).collect(),
         semantic: ranking.used_model(),
-        facets: facets::count(facets, &ranking).await?,
+        facets: facets::count(catalog, facets, &ranking).await?,
     })
 }
 
