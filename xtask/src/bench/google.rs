@@ -55,11 +55,10 @@ pub fn reads(bench: &Bench) -> Result<()> {
     time("A search for a word in the name", &|card| search(format!("displayName:{}", word(card))), &|own, card| {
         card.name.split(' ').any(|part| part == word(own))
     })?;
-    time(
-        "A filter that no index answers",
-        &|card| list(EVERYWHERE, format!("protocols.interfaces.url=https://{}.agents.example/a2a", card.id)),
-        &|own, card| own.id == card.id,
-    )
+    [("A filter by URL", "https://"), ("A filter that no index answers", "*/")].iter().try_for_each(|(name, start)| {
+        let filter = |card: &Card| format!("protocols.interfaces.url={start}{}.agents.example/a2a", card.id);
+        time(name, &|card| list(EVERYWHERE, filter(card)), &|own, card| own.id == card.id)
+    })
 }
 
 fn name(card: &Card) -> String {

@@ -60,10 +60,10 @@ pub fn model(bench: &Bench) -> Result<()> {
     // The two take short turns on one core, so that a slow spell of the machine hits them alike.
     let by_id = |card: Card| Request::get(format!("/.well-known/agents/{}/{}", card.group, card.id));
     let (reads, mut times) = (Vec::from_iter((0..QUERIES).map(Card::numbered).map(by_id)), [Vec::new(), Vec::new()]);
-    for _ in 0..5 * bench.seconds * bench.runs {
+    for _ in 0..10 * bench.seconds * bench.runs {
         for ((name, target), times) in [("STOP", idle), ("CONT", busy)].into_iter().zip(&mut times) {
             cardex_testkit::process::signal(busy.pid, name)?;
-            times.push(median_latency(target, &reads)?);
+            times.extend(latencies(target, &reads)?);
         }
     }
     ensure!(wait_for(busy, |_| true)?["embedded"] != USUAL, "the embedding ended before the reads did");
@@ -74,7 +74,7 @@ pub fn model(bench: &Bench) -> Result<()> {
 }
 
 /// In µs, on a plain connection, since a client library would take longer than the server does.
-fn median_latency(target: &Target, reads: &[Request]) -> Result<f64> {
+fn latencies(target: &Target, reads: &[Request]) -> Result<Vec<f64>> {
     let host = target.url.trim_start_matches("http://");
     let (mut connection, mut reply, mut times) = (TcpStream::connect(host)?, vec![0; 1 << 16], Vec::new());
     for read in reads {
@@ -90,7 +90,7 @@ fn median_latency(target: &Target, reads: &[Request]) -> Result<f64> {
             read.path
         );
     }
-    Ok(super::median(times))
+    Ok(times)
 }
 
 /// The first words of cards' descriptions. Each must find something, and a long one its own card first.

@@ -1,6 +1,7 @@
 //! Prometheus metrics. Labels hold route patterns, never ids, so they are bounded and tell nothing of the catalog.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
@@ -36,6 +37,8 @@ pub(crate) struct Metrics {
     unrouted: RouteMetrics,
     gauges: [Gauge; GAUGES.len()],
     pub connections: Gauge,
+    /// All requests so far, for work that gives way to them.
+    pub answered: Arc<AtomicU64>,
 }
 
 /// A route's histogram for each class of status, so that a request looks nothing up.
@@ -54,7 +57,7 @@ impl Metrics {
             registry.register(name, help, gauge.clone());
             gauge
         });
-        Self { registry, durations, unrouted: RouteMetrics::default(), gauges, connections }
+        Self { registry, durations, unrouted: RouteMetrics::default(), gauges, connections, answered: Arc::default() }
     }
 
     pub(super) fn observe(&self, route: Option<&Route>, status: StatusCode, took: Duration) {
@@ -64,6 +67,7 @@ impl Metrics {
             let labels = [("method", method), ("route", path), ("status", STATUS_CLASSES[class])];
             self.durations.get_or_create_owned(&labels.map(|(name, value)| (name, value.to_owned())))
         });
+        self.answered.fetch_add(1, Ordering::Relaxed);
         histogram.observe(took.as_secs_f64());
     }
 
