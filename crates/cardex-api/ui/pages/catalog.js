@@ -99,6 +99,9 @@ export default async function catalog({ query, signal }) {
     ]);
     const focused = document.activeElement?.getAttribute("data-choice");
     const byType = (across ?? within).facets?.type ?? [];
+    // A workflow is an agent too, and is listed among them.
+    const [agents, workflows] = ["AGENT_CARD", "WORKFLOW"].map((type) => byType.find(({ value }) => value === type));
+    if (agents && workflows) agents.count += workflows.count;
     byType.sort((left, right) => TYPE_NAMES.indexOf(left.value) - TYPE_NAMES.indexOf(right.value));
     fill(
       types,
