@@ -109,7 +109,9 @@ fn try_out(home: &Path) -> Result<()> {
         anyhow::Ok(client.get(root.join(path)?).header("accept", "text/html, */*").send()?.error_for_status()?.text()?)
     };
     let page = get("/")?;
-    let assets: Vec<_> = page.split('"').filter(|value| value.ends_with(".js") || value.ends_with(".css")).collect();
+    let links = [" src=\"", " href=\""].iter().flat_map(|attribute| page.split(attribute).skip(1));
+    let links = links.filter_map(|rest| rest.split('"').next());
+    let assets: Vec<_> = links.filter(|link| link.ends_with(".js") || link.ends_with(".css")).collect();
     ensure!(!assets.is_empty(), "the first page loads no script or style: {page}");
     assets.into_iter().try_for_each(|asset| get(asset).map(drop))
 }
