@@ -22,6 +22,14 @@ pub fn pinned(core: &str, program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// Keeps the main thread of this process on some cores.
+pub fn move_to(cores: &str) -> Result<()> {
+    let output =
+        Command::new("taskset").args(["--pid", "--cpu-list", cores, &std::process::id().to_string()]).output()?;
+    ensure!(output.status.success(), "taskset failed: {output:?}");
+    Ok(())
+}
+
 pub fn free_port() -> Result<u16> {
     Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
 }

@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::cards::{self, Card};
 use super::catalog::{LARGE, USUAL};
 use super::load::{Measure, Request, Target};
+use super::process::{LOAD_CORE, SERVER_CORE};
 use super::registry::{Registry, publish_request};
 use super::{Bench, heading, process};
 
@@ -57,6 +58,8 @@ pub fn model(bench: &Bench) -> Result<()> {
     let embedded = |status: &Value| status["embedded"].as_f64().unwrap_or(0.0);
     let cost = (process::cpu_micros(busy.pid)? - cpu) / (embedded(&wait_for(busy, |_| true)?) - embedded(&before));
 
+    // Left free, this thread would share the core of an idle server, and its reads would seem quicker for it.
+    process::move_to(LOAD_CORE)?;
     // The two take short turns on one core, so that a slow spell of the machine hits them alike.
     let by_id = |card: Card| Request::get(format!("/.well-known/agents/{}/{}", card.group, card.id));
     let (reads, mut times) = (Vec::from_iter((0..QUERIES).map(Card::numbered).map(by_id)), [Vec::new(), Vec::new()]);
@@ -66,6 +69,7 @@ pub fn model(bench: &Bench) -> Result<()> {
             times.extend(latencies(target, &reads)?);
         }
     }
+    process::move_to(&format!("{SERVER_CORE},{LOAD_CORE}"))?;
     ensure!(wait_for(busy, |_| true)?["embedded"] != USUAL, "the embedding ended before the reads did");
     let ([without, with], memory) = (times.map(super::median), process::memory_mib(busy.pid)?.0);
     println!("\nThe median read takes {without:.1} µs, and {with:.1} µs while {USUAL} cards are embedded.");
