@@ -20,7 +20,6 @@ pub(crate) fn start(app: &Arc<App>) -> JoinSet<()> {
     tasks.spawn(app.sources.clone().follow());
     tasks.spawn(app.webhooks().deliver(app.stop.clone()));
     tasks.spawn(app.settings.retention.clone().enforce(app.catalog.clone(), app.stop.clone()));
-    let answered = app.metrics.answered.clone();
-    tasks.spawn(cardex_runtime::search::run(&app.catalog, &app.settings.search, &app.outbound, answered, &app.stop));
+    tasks.spawn(cardex_runtime::search::run(&app.catalog, &app.settings.search, &app.outbound, &app.stop));
     tasks
 }

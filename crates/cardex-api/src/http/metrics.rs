@@ -1,7 +1,6 @@
 //! Prometheus metrics. Labels hold route patterns, never ids, so they are bounded and tell nothing of the catalog.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
@@ -37,8 +36,6 @@ pub(crate) struct Metrics {
     unrouted: RouteMetrics,
     gauges: [Gauge; GAUGES.len()],
     pub connections: Gauge,
-    /// All requests so far, for work that gives way to them.
-    pub answered: Arc<AtomicU64>,
 }
 
 /// A route's histogram for each class of status, so that a request looks nothing up.
@@ -57,7 +54,7 @@ impl Metrics {
             registry.register(name, help, gauge.clone());
             gauge
         });
-        Self { registry, durations, unrouted: RouteMetrics::default(), gauges, connections, answered: Arc::default() }
+        Self { registry, durations, unrouted: RouteMetrics::default(), gauges, connections }
     }
 
     pub(super) fn observe(&self, route: Option<&Route>, status: StatusCode, took: Duration) {
@@ -67,7 +64,6 @@ impl Metrics {
             let labels = [("method", method), ("route", path), ("status", STATUS_CLASSES[class])];
             self.durations.get_or_create_owned(&labels.map(|(name, value)| (name, value.to_owned())))
         });
-        self.answered.fetch_add(1, Ordering::Relaxed);
         histogram.observe(took.as_secs_f64());
     }
 

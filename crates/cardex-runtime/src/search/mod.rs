@@ -4,7 +4,6 @@ mod hub;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use cardex_catalog::query::{Discovery, Paging};
@@ -26,10 +25,6 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// More changes a second than a model can follow. The job stands back from such a burst, for up to `PATIENCE`.
 const BURST: f64 = 100.0;
 const PATIENCE: Duration = Duration::from_secs(30);
-/// The model pushes a request's data out of the processor's caches, however low its priority. So after a long step
-/// during which this many requests came, it rests for three times as long, and most requests never meet it.
-const BUSY_REQUESTS: u64 = 3;
-const REST: Duration = Duration::from_millis(1500);
 const SMALL_CATALOG: usize = 2000;
 /// After a failure the wait starts at the first, and doubles up to the second.
 const RETRY: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(3600)];
@@ -51,7 +46,6 @@ struct Job {
     settings: SearchSettings,
     outbound: Outbound,
     stop: Stop,
-    answered: Arc<AtomicU64>,
     model_arrived: Notify,
 }
 
@@ -61,16 +55,15 @@ impl Default for SearchSettings {
     }
 }
 
-/// Ends when a stop is requested. `answered` counts the requests that it gives way to.
+/// Ends when a stop is requested.
 pub fn run(
     catalog: &Arc<Catalog>,
     settings: &SearchSettings,
     outbound: &Outbound,
-    answered: Arc<AtomicU64>,
     stop: &Stop,
 ) -> impl Future<Output = ()> + use<> {
     let (catalog, settings, outbound, stop) = (catalog.clone(), settings.clone(), outbound.clone(), stop.clone());
-    let job = Job { catalog, settings, outbound, stop, answered, model_arrived: Notify::new() };
+    let job = Job { catalog, settings, outbound, stop, model_arrived: Notify::new() };
     let has_model = !job.settings.model.eq_ignore_ascii_case(OFF);
     job.set_state(if has_model { ModelState::Loading } else { ModelState::Off });
     async move {
@@ -130,13 +123,9 @@ impl Job {
         while !self.stop.is_requested() {
             self.stop.unless_requested(self.outwait_burst(last_step)).await;
             last_step = (Instant::now(), *revisions.borrow_and_update());
-            let answered = self.answered.load(Ordering::Relaxed);
             let more = self.step().await;
-            let is_busy = self.answered.load(Ordering::Relaxed) - answered >= BUSY_REQUESTS;
-            let took = last_step.0.elapsed();
             let next_turn = async {
                 match more {
-                    Ok(true) if is_busy && took > PAUSE => return sleep(REST.min(3 * took)).await,
                     Ok(true) => return,
                     Ok(false) => tokio::select! {
                         _ = revisions.changed() => {}
