@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use cardex_catalog::{Error, Result};
+use cardex_formats::syntax;
 
 const FILE_LIMIT: u64 = 64 << 10;
 
@@ -20,6 +21,8 @@ pub async fn read(reference: &str) -> Result<String> {
     Ok(secret.map_err(|cause| Error::bad_request(format!("the secret is unusable: {cause}")))?.trim().to_owned())
 }
 
-fn read_file(path: &str) -> std::io::Result<String> {
-    std::io::read_to_string(std::fs::File::open(path)?.take(FILE_LIMIT))
+fn read_file(path: &str) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(FILE_LIMIT).read_to_end(&mut bytes)?;
+    Ok(syntax::text(&bytes)?.into())
 }

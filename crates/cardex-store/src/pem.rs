@@ -6,12 +6,19 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 pub fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
-    match CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+    match CertificateDer::pem_slice_iter(text_of(file)?.as_bytes()).collect::<Result<Vec<_>, _>>() {
         Ok(chain) if chain.is_empty() => Err(format!("{} holds no PEM certificate", file.display())),
         read => read.map_err(|error| format!("{}: {error}", file.display())),
     }
 }
 
 pub fn key(file: &Path) -> Result<PrivateKeyDer<'static>, String> {
-    PrivateKeyDer::from_pem_file(file).map_err(|error| format!("{} gives no private key: {error}", file.display()))
+    PrivateKeyDer::from_pem_slice(text_of(file)?.as_bytes())
+        .map_err(|error| format!("{} gives no private key: {error}", file.display()))
+}
+
+/// Behind a byte-order mark, the parser would pass over the first certificate in silence.
+fn text_of(file: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }

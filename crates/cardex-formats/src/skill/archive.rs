@@ -26,7 +26,13 @@ pub struct File {
 
 /// Whether a file or folder of this name is left out of a skill.
 pub fn is_litter(name: &str) -> bool {
-    [".git", ".DS_Store", "__MACOSX", "__pycache__"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
+    let litter = [".git", ".DS_Store", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
+    name.starts_with("._") || litter.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// Whether a path ends in `SKILL.md`. Where file names have no case, any spelling of it works for its author.
+pub fn is_main_file(path: &str) -> bool {
+    path.rsplit(['/', '\\']).next().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE))
 }
 
 /// The same files give the same bytes on any machine: no times, no owners, and no compressor whose output could vary.
@@ -96,6 +102,9 @@ pub(super) fn unpack(bytes: &[u8]) -> Result<(Vec<File>, bool), Unreadable> {
         files.push(File { path, bytes: content, executable: entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0) });
     }
     exact &= !unwrap_folder(&mut files);
+    for file in files.iter_mut().filter(|file| file.path != MAIN_FILE && file.path.eq_ignore_ascii_case(MAIN_FILE)) {
+        (file.path, exact) = (MAIN_FILE.into(), false);
+    }
     files.sort_by(|left, right| left.path.cmp(&right.path));
     check_distinct(&files)?;
     Ok((files, exact))
@@ -116,7 +125,10 @@ fn safe_path(name: &str) -> Result<String, Unreadable> {
 
 /// Moves everything up if it is all in the folder that holds `SKILL.md`, and says whether it did.
 fn unwrap_folder(files: &mut [File]) -> bool {
-    let folders = files.iter().filter_map(|file| file.path.strip_suffix(MAIN_FILE));
+    let folders = files
+        .iter()
+        .filter(|file| is_main_file(&file.path))
+        .map(|file| &file.path[..file.path.len() - MAIN_FILE.len()]);
     let outermost = folders.min_by_key(|folder| folder.len()).filter(|folder| folder.ends_with('/'));
     let Some(length) = outermost.filter(|folder| files.iter().all(|file| file.path.starts_with(folder))).map(str::len)
     else {

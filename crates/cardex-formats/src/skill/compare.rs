@@ -23,7 +23,7 @@ pub(super) fn skills(older: &Skill, newer: &Skill, into: &mut Comparison) {
             into.edited(MAIN_FILE, format!("'{key:.100}' {event}"));
         }
     }
-    if older.instructions != newer.instructions {
+    if older.instructions.lines().ne(newer.instructions.lines()) {
         into.edited(MAIN_FILE, "the instructions changed");
     }
 

@@ -57,7 +57,8 @@ pub(super) fn problems(skill: &Skill) -> Vec<Problem> {
     let yaml = split(&text).map_or("", |(yaml, _)| yaml);
     let located =
         faults.take(100).map(|(key, fault)| problem(&format!("'{key:.100}' {fault}"), line_of(yaml, key).unwrap_or(1)));
-    let marked = (!main.starts_with(b"---")).then(|| problem("some clients cannot read past its byte-order mark", 1));
+    let marked = (!main.starts_with(b"---"))
+        .then(|| problem("some clients cannot read past its byte-order mark; save it as UTF-8 without one", 1));
     marked.into_iter().chain(located).collect()
 }
 

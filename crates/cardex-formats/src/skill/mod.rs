@@ -7,7 +7,7 @@ pub(crate) mod scan;
 
 use serde_json::Value;
 
-pub use self::archive::{File, MAX_FILES, MAX_UNPACKED_BYTES, is_litter, pack};
+pub use self::archive::{File, MAX_FILES, MAX_UNPACKED_BYTES, is_litter, is_main_file, pack};
 pub use self::front_matter::is_skill_name;
 pub use self::scan::{Finding, FindingClass, Severity};
 use crate::format::Format;

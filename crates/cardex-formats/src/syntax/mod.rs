@@ -23,7 +23,9 @@ pub const MAX_DEPTH: usize = 128;
 pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
-        (_, encoding, true) => Err(Unreadable::syntax(format!("the content is not valid {} text", encoding.name()))),
+        (_, encoding, true) => {
+            Err(Unreadable::syntax(format!("the content is not valid {} text; save it as UTF-8", encoding.name())))
+        }
     }
 }
 

@@ -5,20 +5,21 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cardex_formats::skill::{self, File, MAIN_FILE, MAX_FILES, MAX_UNPACKED_BYTES};
+use cardex_formats::skill::{self, File, MAX_FILES, MAX_UNPACKED_BYTES};
 use walkdir::WalkDir;
 
 pub fn is_skill(path: &Path) -> bool {
-    path.join(MAIN_FILE).is_file()
+    let mut entries = path.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| skill::is_main_file(&entry.file_name().to_string_lossy()) && entry.path().is_file())
 }
 
 /// Whether a file that turned up in a folder is worth reading as a packed skill.
 pub fn is_packed_skill(path: &Path) -> bool {
     let holds_one = |file| {
         let archive = zip::ZipArchive::new(file).ok()?;
-        Some(archive.file_names_raw().any(|name| name.ends_with(MAIN_FILE.as_bytes())))
+        Some(archive.file_names_raw().any(|name| skill::is_main_file(&String::from_utf8_lossy(name))))
     };
-    path.extension().is_some_and(|extension| extension == "zip" || extension == "skill")
+    path.extension().is_some_and(|extension| ["zip", "skill"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
         && fs::File::open(path).ok().and_then(holds_one) == Some(true)
 }
 
