@@ -18,6 +18,8 @@ use crate::logins::{Credential, Logins};
 pub const APICURIO: &str = "/apis/registry/v3";
 pub const NATIVE: &str = "/api/v1";
 
+pub const HOW_TO_SIGN_IN: &str = "run `cardex login`, or give a key with --token or CARDEX_TOKEN";
+
 const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -41,6 +43,14 @@ pub struct Client {
     http: reqwest::blocking::Client,
     pub base: String,
     pub credential: Option<Credential>,
+}
+
+/// A part of a list that goes by cursors.
+#[derive(Deserialize)]
+pub struct Page<T> {
+    #[serde(alias = "events", alias = "calls", alias = "runs")]
+    pub items: Vec<T>,
+    pub next: Option<String>,
 }
 
 /// The server answered, and said no.
@@ -108,6 +118,18 @@ impl Client {
         self.request(Method::GET, path)
     }
 
+    pub fn post(&self, path: &str) -> RequestBuilder {
+        self.request(Method::POST, path)
+    }
+
+    pub fn put(&self, path: &str) -> RequestBuilder {
+        self.request(Method::PUT, path)
+    }
+
+    pub fn delete(&self, path: &str) -> RequestBuilder {
+        self.request(Method::DELETE, path)
+    }
+
     /// Fails only if there is no answer.
     pub fn attempt(&self, request: RequestBuilder) -> Result<Response> {
         let unreachable =
@@ -135,15 +157,31 @@ impl Client {
     pub fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         self.send(request)?.json().with_context(|| format!("{} did not answer as a Cardex does", self.base))
     }
+
+    /// The first `limit` items of a list, and the cursor after them. `ask` takes a cursor, and how many are lacking.
+    pub fn pages<T: DeserializeOwned>(
+        &self,
+        limit: usize,
+        ask: impl Fn(Option<String>, usize) -> RequestBuilder,
+    ) -> Result<Page<T>> {
+        let mut all = Page { items: Vec::new(), next: None };
+        while all.items.len() < limit {
+            let page: Page<T> = self.json(ask(all.next, limit - all.items.len()))?;
+            all.items.extend(page.items);
+            all.next = page.next;
+            if all.next.is_none() {
+                break;
+            }
+        }
+        Ok(all)
+    }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.message)?;
         match self.status {
-            StatusCode::UNAUTHORIZED => {
-                formatter.write_str("; run `cardex login`, or give a key with --token or CARDEX_TOKEN")
-            }
+            StatusCode::UNAUTHORIZED => write!(formatter, "; {HOW_TO_SIGN_IN}"),
             _ => Ok(()),
         }
     }
@@ -154,13 +192,26 @@ impl std::error::Error for Refusal {}
 /// `None` where the server says 404.
 pub fn unless_absent<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(error)
-            if error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.status == StatusCode::NOT_FOUND) =>
-        {
-            Ok(None)
-        }
+        Err(error) if status_of(&error) == Some(StatusCode::NOT_FOUND) => Ok(None),
         outcome => outcome.map(Some),
     }
+}
+
+/// Sets the refusal of one request apart from what would stop any other too: no answer, or no sign-in.
+pub fn or_refusal<T>(outcome: Result<T>) -> Result<Result<T, Refusal>> {
+    match outcome {
+        Err(error) if status_of(&error) != Some(StatusCode::UNAUTHORIZED) => error.downcast().map(Err),
+        outcome => outcome.map(Ok),
+    }
+}
+
+/// Whether the same request is worth trying again.
+pub fn may_pass(error: &anyhow::Error) -> bool {
+    status_of(error).is_none_or(|status| status.is_server_error())
+}
+
+fn status_of(error: &anyhow::Error) -> Option<StatusCode> {
+    error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
 }
 
 /// Text as one segment of a path.

@@ -82,6 +82,14 @@ impl Loaded {
         syntax::text(&self.bytes).and_then(|text| parse(&text)).map(|_| None).map_err(problem_of)
     }
 
+    /// What to say where [`Self::artifact_type`] finds none.
+    pub fn unknown_type(&self) -> Problem {
+        match self.bytes.trim_ascii() {
+            [] => Problem::new("", "it is empty"),
+            _ => Problem::new("", "the type of this document cannot be told from its content; name it with --type"),
+        }
+    }
+
     /// The problems with their lines and columns in this document.
     pub fn located(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
         syntax::locate(&self.bytes, &mut problems);
@@ -108,10 +116,6 @@ impl std::str::FromStr for Operand {
         }
         text.parse().map(Self::Entry).map_err(|error| format!("it is no file, and {error}"))
     }
-}
-
-pub fn unknown_type() -> Problem {
-    Problem::new("", "the type of this document cannot be told from its content; name it with --type")
 }
 
 pub fn problem_of(unreadable: cardex_formats::Unreadable) -> Problem {

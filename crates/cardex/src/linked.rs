@@ -9,7 +9,7 @@ use cardex_formats::{ArtifactType, Document, Problem, Referenced, name_reference
 use serde::Deserialize;
 
 use crate::client::{self, Client, Connection, unless_absent};
-use crate::documents::{self, Loaded, Operand};
+use crate::documents::{Loaded, Operand};
 use crate::neighbours::{self, Neighbours};
 
 pub struct Linked {
@@ -46,7 +46,7 @@ impl Linked {
         known: Result<Option<ArtifactType>, Problem>,
         neighbours: &mut Neighbours,
     ) -> Result<Self> {
-        let artifact_type = known.and_then(|known| known.ok_or_else(documents::unknown_type));
+        let artifact_type = known.and_then(|known| known.ok_or_else(|| document.unknown_type()));
         let Ok(root_type) = artifact_type else { return Ok(Self { document, artifact_type, referenced: Vec::new() }) };
         let mut targets = |path: &Path, document: &Loaded, artifact_type: ArtifactType| {
             let names = artifact_type.analyze(&document.document()).unwrap_or_default().reference_names;

@@ -6,6 +6,7 @@
 mod client;
 mod commands;
 mod documents;
+mod input;
 mod linked;
 mod logging;
 mod logins;

@@ -11,6 +11,11 @@ pub fn ago(text: &str) -> Result<String, String> {
     parse(text, Span::negate)
 }
 
+/// A time in milliseconds since 1970, to the second.
+pub fn shown(millis: i64) -> String {
+    format!("{:.0}", Timestamp::from_millisecond(millis).unwrap_or_default())
+}
+
 /// A span such as `30s`, `10m` or `1d`, or a number of seconds.
 pub fn seconds(text: &str) -> Result<u32, String> {
     let by_span =

@@ -63,12 +63,17 @@ pub fn problem(source: &str, severity: &str, problem: &Problem) -> String {
 
 /// The last line of a comparison.
 pub fn verdict(changes: &[Change], bump: Bump) -> String {
-    let bump = format!("{bump:?}").to_lowercase();
+    let bump = word(bump);
     match changes.iter().filter(|change| change.breaking).count() {
         _ if changes.is_empty() => "No differences.".into(),
         0 => format!("Compatible; this calls for a {bump} version."),
         breaks => format!("{}; this calls for a {bump} version.", counted(breaks, "breaking change")),
     }
+}
+
+/// A value of an enum, as the API spells it.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().into()
 }
 
 /// `1 card`, `2 cards`.

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use cardex_api::native::access::Applied;
 use cardex_catalog::access::{Declaration, Difference};
 use cardex_formats::syntax;
-use reqwest::Method;
 
 use crate::client::{Connection, NATIVE};
 use crate::documents::{self, Loaded};
@@ -32,7 +31,8 @@ impl Apply {
     pub fn run(self) -> Result<ExitCode> {
         let mut declaration = Declaration::default();
         let is_declaration = |path: &PathBuf| {
-            path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known))
+            path.extension()
+                .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
         };
         for source in
             documents::gather(&self.files)?.iter().filter(|source| !source.found || is_declaration(&source.path))
@@ -41,7 +41,7 @@ impl Apply {
             add(&mut declaration, &file.bytes).context(file.name)?;
         }
         let client = self.connection.client()?;
-        let request = client.request(Method::POST, &format!("{NATIVE}/apply?dryRun={}", self.dry_run));
+        let request = client.post(&format!("{NATIVE}/apply?dryRun={}", self.dry_run));
         let applied: Applied = client.json(request.json(&declaration))?;
         if self.connection.json {
             output::json(&applied)?;

@@ -3,67 +3,28 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cardex_api::native::calls::{CallPage, CallSummary};
+use cardex_api::native::calls::CallSummary;
 
-use crate::client::{Connection, NATIVE};
-use crate::{moments, output};
-
-const PAGE_LIMIT: usize = 1000;
+use super::trail::Trail;
 
 /// Lists the calls through the gateway, allowed or not, newest first. It takes an admin.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cardex calls --entry support/translator --outcome refused --since 2h")]
 pub struct Calls {
-    /// The name of a user or a key
-    #[arg(long)]
-    caller: Option<String>,
     /// GROUP or GROUP/ID
     #[arg(long)]
     entry: Option<String>,
     /// By default all but `opened`, which marks the start of a stream
     #[arg(long, value_parser = ["ok", "error", "failed", "refused", "abandoned", "opened"])]
     outcome: Option<String>,
-    /// A span such as 2h or 7d, a date, or a time
-    #[arg(long, value_name = "WHEN", value_parser = moments::ago)]
-    since: Option<String>,
-    /// Likewise
-    #[arg(long, value_name = "WHEN", value_parser = moments::ago)]
-    until: Option<String>,
-    /// The most calls to list
-    #[arg(long, default_value_t = 100)]
-    limit: usize,
     #[command(flatten)]
-    connection: Connection,
+    trail: Trail,
 }
 
 impl Calls {
     pub fn run(self) -> Result<ExitCode> {
-        let client = self.connection.client()?;
-        let filters = [
-            ("caller", self.caller),
-            ("entry", self.entry),
-            ("outcome", self.outcome),
-            ("since", self.since),
-            ("until", self.until),
-        ];
-        let mut all = CallPage { calls: Vec::new(), next: None };
-        while all.calls.len() < self.limit {
-            let request = client.get(&format!("{NATIVE}/calls")).query(&filters).query(&[("cursor", &all.next)]);
-            let page: CallPage =
-                client.json(request.query(&[("limit", PAGE_LIMIT.min(self.limit - all.calls.len()))]))?;
-            all.calls.extend(page.calls);
-            all.next = page.next;
-            if all.next.is_none() {
-                break;
-            }
-        }
-        if self.connection.json {
-            output::json(&all)?;
-        } else {
-            let columns = ["TIME", "CALLER", "ENTRY", "OPERATION", "OUTCOME", "MS", "DETAIL"];
-            output::table(columns, all.calls.into_iter().map(row))?;
-            all.next.inspect(|_| output::note("There are older calls; raise --limit to see them."));
-        }
+        let heading = ["TIME", "CALLER", "ENTRY", "OPERATION", "OUTCOME", "MS", "DETAIL"];
+        self.trail.print(("calls", "calls"), &[("entry", self.entry), ("outcome", self.outcome)], heading, row)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use cardex_api::native::entries::Deleted;
 use cardex_catalog::EntryName;
 use cardex_catalog::commands::Deletion;
-use reqwest::Method;
 
 use crate::client::{self, Connection};
 use crate::output;
@@ -28,10 +27,10 @@ impl Delete {
     pub fn run(self) -> Result<ExitCode> {
         let (client, entry) = (self.connection.client()?, &self.entry);
         let deleted = if entry.version.is_some() {
-            client.send(client.request(Method::DELETE, &client::version_path(entry)))?;
+            client.send(client.delete(&client::version_path(entry)))?;
             Deleted { entry: entry.to_string(), outcome: Deletion::Erased }
         } else {
-            client.json(client.request(Method::DELETE, &client::entry_path(entry)))?
+            client.json(client.delete(&client::entry_path(entry)))?
         };
         match deleted.outcome {
             _ if self.connection.json => output::json(&deleted)?,

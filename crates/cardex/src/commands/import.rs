@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use reqwest::Method;
 use reqwest::blocking::Body;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 
@@ -53,7 +52,7 @@ impl Import {
         let bar = ProgressBar::new(size).with_style(style);
         bar.enable_steady_tick(std::time::Duration::from_millis(200));
         let request = client
-            .request(Method::POST, &format!("{APICURIO}/admin/import"))
+            .post(&format!("{APICURIO}/admin/import"))
             .query(&[("requireEmptyRegistry", !self.merge)])
             .header("x-registry-preserve-globalid", (!self.new_ids).to_string())
             .header("x-registry-preserve-contentid", (!self.new_ids).to_string())

@@ -2,14 +2,13 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cardex_api::native::access::{self, Key, KeyRequest};
 use cardex_catalog::Role;
 use cardex_catalog::access::KEY_PREFIX;
-use reqwest::Method;
 
 use crate::client::{self, Connection, NATIVE};
-use crate::{moments, output};
+use crate::{input, moments, output};
 
 /// Creates, lists and revokes API keys. It takes an admin.
 #[derive(clap::Args)]
@@ -32,7 +31,7 @@ enum Action {
         #[command(flatten)]
         connection: Connection,
     },
-    /// Prints the hash of a password on standard input, for a local user in cardex.toml.
+    /// Asks for a password, or reads one from standard input, and prints its hash for a local user in cardex.toml.
     HashPassword,
 }
 
@@ -59,7 +58,7 @@ impl Keys {
             Action::Create(create) => create.run(),
             Action::List(connection) => list(&connection),
             Action::Revoke { id, connection } => revoke(&id, &connection),
-            Action::HashPassword => hash_password(),
+            Action::HashPassword => output::line(cardex_api::hash_password(&input::secret("Password")?)?),
         }?;
         Ok(ExitCode::SUCCESS)
     }
@@ -70,7 +69,7 @@ impl Create {
         let client = self.connection.client()?;
         let role = [Role::Reader, Role::Developer, Role::Admin].into_iter().find(|role| role.name() == self.role);
         let request = KeyRequest { name: self.name, role, groups: self.groups, expires_on: self.expires };
-        let key: Key = client.json(client.request(Method::POST, &format!("{NATIVE}/keys")).json(&request))?;
+        let key: Key = client.json(client.post(&format!("{NATIVE}/keys")).json(&request))?;
         if self.connection.json {
             return output::json(&key);
         }
@@ -96,12 +95,6 @@ fn revoke(id: &str, connection: &Connection) -> Result<()> {
     // A secret stays out of the path, which is logged.
     let id = id.strip_prefix(KEY_PREFIX).and_then(|rest| rest.split('_').next()).unwrap_or(id);
     let client = connection.client()?;
-    let key: Key = client.json(client.request(Method::DELETE, &format!("{NATIVE}/keys/{}", client::segment(id))))?;
+    let key: Key = client.json(client.delete(&format!("{NATIVE}/keys/{}", client::segment(id))))?;
     if connection.json { output::json(&key) } else { output::line(format_args!("Revoked key {id} of {}.", key.name)) }
-}
-
-fn hash_password() -> Result<()> {
-    let password = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-    ensure!(!password.is_empty(), "give the password on standard input");
-    output::line(cardex_api::hash_password(&password)?)
 }

@@ -1,17 +1,17 @@
 //! `cardex login` and `cardex logout`.
 
-use std::io::IsTerminal;
+use std::net::IpAddr;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::header::SET_COOKIE;
 use reqwest::redirect::Policy;
-use reqwest::{Method, StatusCode};
+use reqwest::{StatusCode, Url};
 use serde::{Deserialize, Serialize};
 
 use crate::client::{APICURIO, Client, Connection};
 use crate::logins::{Credential, Logins};
-use crate::output;
+use crate::{input, output};
 
 /// Signs in to a registry, and makes it the one that other commands use.
 ///
@@ -49,14 +49,20 @@ impl Login {
         client.credential = None;
         // On a registry without authentication everyone is an admin, and there is nothing to ask for.
         if !user(&client)?.admin {
+            if is_in_the_clear(&client.base) {
+                output::note(format_args!(
+                    "warning: {} has no TLS, so your credentials can be read on the way",
+                    client.base
+                ));
+            }
             client.credential = Some(match (&self.user, self.connection.given_token()) {
-                (Some(name), _) => session(&client, name, &secret("Password")?)?,
+                (Some(name), _) => session(&client, name, &input::secret("Password")?)?,
                 (None, Some(token)) => Credential::Token(token.into()),
-                (None, None) => Credential::Token(secret("API key or token")?.trim().into()),
+                (None, None) => Credential::Token(input::secret("API key or token")?.trim().into()),
             });
         }
         let (user, mut logins) = (user(&client)?, Logins::read()?);
-        logins.servers.remove(&client.base);
+        let replaced = logins.servers.remove(&client.base);
         logins.servers.extend(client.credential.clone().map(|credential| (client.base.clone(), credential)));
         logins.current = Some(client.base.clone());
         logins.write()?;
@@ -67,6 +73,10 @@ impl Login {
             Some(_) => output::line(format_args!("Signed in to {} as {} ({role}).", client.base, user.username)),
             None => output::line(format_args!("Using {}, which takes no sign-in.", client.base)),
         }?;
+        client.credential = replaced;
+        if let Err(error) = end_session(&client) {
+            output::note(format_args!("warning: the earlier session runs until it expires: {error:#}"));
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -78,10 +88,7 @@ impl Logout {
         let was_current = logins.current.take_if(|current| *current == client.base).is_some();
         ensure!(was_current || client.credential.is_some(), "no sign-in is saved for {}", client.base);
         logins.write()?;
-        if let Some(Credential::Cookie(_)) = client.credential {
-            let ended = client.attempt(client.request(Method::POST, "/auth/logout"));
-            ended.context("the sign-in is forgotten here, but its session runs until it expires")?;
-        }
+        end_session(&client).context("the sign-in is forgotten here, but its session runs until it expires")?;
         match self.connection.json {
             true => output::json(&serde_json::json!({"server": client.base})),
             false => output::line(format_args!("Signed out of {}.", client.base)),
@@ -100,7 +107,7 @@ fn user(client: &Client) -> Result<User> {
 }
 
 fn session(client: &Client, name: &str, password: &str) -> Result<Credential> {
-    let form = client.request(Method::POST, "/auth/login").form(&[("username", name), ("password", password)]);
+    let form = client.post("/auth/login").form(&[("username", name), ("password", password)]);
     let response = client.attempt(form)?;
     let cookie = response.headers().get(SET_COOKIE).and_then(|cookie| cookie.to_str().ok()?.split(';').next());
     match (cookie, response.status()) {
@@ -113,15 +120,30 @@ fn session(client: &Client, name: &str, password: &str) -> Result<Credential> {
     }
 }
 
-/// Typed unseen on a terminal, or else the first line of standard input.
-fn secret(what: &str) -> Result<String> {
-    let line = if std::io::stdin().is_terminal() {
-        let terminal = console::Term::stderr();
-        terminal.write_str(&format!("{what}: "))?;
-        terminal.read_secure_line()?
-    } else {
-        std::io::stdin().lines().next().transpose()?.unwrap_or_default()
+/// A key or a token has none.
+fn end_session(client: &Client) -> Result<()> {
+    if let Some(Credential::Cookie(_)) = client.credential {
+        let status = client.attempt(client.post("/auth/logout"))?.status();
+        ensure!(!status.is_server_error(), "{} answered {status}", client.base);
+    }
+    Ok(())
+}
+
+/// Whether what is sent to an address can be read on its way.
+fn is_in_the_clear(address: &str) -> bool {
+    let is_local = |host: &str| {
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host.rsplit('.').next() == Some("localhost") || address.is_ok_and(|address| address.is_loopback())
     };
-    ensure!(!line.trim().is_empty(), "{what}: none was given; type it, or send it on standard input");
-    Ok(line)
+    address.parse::<Url>().is_ok_and(|url| url.scheme() == "http" && !url.host_str().is_some_and(is_local))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn plain_http_is_in_the_clear_unless_it_stays_on_this_machine() {
+        let clear = ["http://registry.example", "http://10.0.0.1:8080", "http://localhost.example"];
+        let safe = ["https://registry.example", "http://localhost:8080", "http://127.0.0.2", "http://[::1]:8080"];
+        assert_eq!((clear.map(super::is_in_the_clear), safe.map(super::is_in_the_clear)), ([true; 3], [false; 4]));
+    }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use cardex_api::mcp::{self, Code, Fault};
+use reqwest::StatusCode;
 use reqwest::header::ACCEPT;
-use reqwest::{Method, StatusCode};
 use serde_json::Value;
 
 use crate::client::{Client, Connection, Refusal};
@@ -74,7 +74,7 @@ fn relay(client: &Client, line: &[u8]) -> Option<Value> {
 }
 
 fn exchange(client: &Client, message: &Value) -> Result<Option<Value>> {
-    let request = client.request(Method::POST, mcp::PATH).header(ACCEPT, "application/json, text/event-stream");
+    let request = client.post(mcp::PATH).header(ACCEPT, "application/json, text/event-stream");
     let request = mcp::routing_headers(message).fold(request, |request, (name, value)| request.header(name, value));
     let response = client.attempt(request.json(message).timeout(REPLY_LIMIT))?;
     let status = response.status();

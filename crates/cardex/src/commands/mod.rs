@@ -22,20 +22,21 @@ mod publish;
 mod pull;
 mod purge;
 mod reference;
-mod run;
-mod runs;
 mod search;
 mod serve;
 mod sources;
 mod state;
+mod trail;
 mod trust;
 mod uses;
 mod versions;
 mod watch;
+mod workflows;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use cardex_catalog::records::Labels;
 use clap::Subcommand;
 
 macro_rules! commands {
@@ -62,8 +63,8 @@ commands! {
     Sources(sources::Sources),
     Search(search::Search),
     Call(call::Call),
-    Run(run::Run),
-    Runs(runs::Runs),
+    Run(workflows::Run),
+    Runs(workflows::Runs),
     Get(get::Get),
     Pull(pull::Pull),
     Versions(versions::Versions),
@@ -104,4 +105,10 @@ commands! {
 /// 0 if done, and 1 if refused.
 fn status(done: bool) -> ExitCode {
     if done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// From `KEY=VALUE`, or a key alone.
+fn labels(flags: &[String]) -> Labels {
+    let pairs = flags.iter().map(|label| label.split_once('=').unwrap_or((label, "")));
+    pairs.map(|(key, value)| (key.into(), value.into())).collect()
 }

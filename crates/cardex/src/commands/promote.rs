@@ -6,7 +6,6 @@ use anyhow::Result;
 use cardex_api::native::entries::Published;
 use cardex_catalog::commands::Outcome;
 use cardex_catalog::{EntryName, GroupId};
-use reqwest::Method;
 
 use crate::client::{self, Connection};
 use crate::output;
@@ -34,7 +33,7 @@ impl Promote {
             ("version", self.entry.version.as_ref().map(ToString::to_string)),
             ("dryRun", Some(self.dry_run.to_string())),
         ];
-        let request = client.request(Method::POST, &format!("{}/promote", client::entry_path(&self.entry)));
+        let request = client.post(&format!("{}/promote", client::entry_path(&self.entry)));
         let published: Published = client.json(request.query(&query))?;
         if self.connection.json {
             return output::json(&published).map(|()| ExitCode::SUCCESS);

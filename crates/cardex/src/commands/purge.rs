@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cardex_api::native::access::Purged;
 use cardex_catalog::EntryName;
-use reqwest::Method;
 
 use crate::client::{self, Connection};
 use crate::output;
@@ -23,7 +22,7 @@ pub struct Purge {
 impl Purge {
     pub fn run(self) -> Result<ExitCode> {
         let (client, entry) = (self.connection.client()?, &self.entry);
-        let request = client.request(Method::POST, &format!("{}/purge", client::entry_path(entry)));
+        let request = client.post(&format!("{}/purge", client::entry_path(entry)));
         let purged: Purged =
             client.json(request.query(&[("version", entry.version.as_ref().map(ToString::to_string))]))?;
         if self.connection.json {

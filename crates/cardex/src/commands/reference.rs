@@ -46,8 +46,10 @@ fn describe(command: &Command, heading: &str, page: &mut String) {
     *page += &format!("\n{heading}\n\n{}.\n", about.trim_end_matches('.').replace('<', "\\<"));
     *page += &table(command.get_arguments(), false);
     if let Some(help) = command.get_after_help().map(ToString::to_string) {
-        let lines: Vec<_> = help.lines().filter(|line| !line.starts_with("Example")).map(str::trim).collect();
-        *page += &format!("\n```text\n{}\n```\n", lines.join("\n"));
+        let (examples, remark) = help.split_once("\n\n").unwrap_or((&help, ""));
+        let lines: Vec<_> = examples.lines().skip(1).map(str::trim).collect();
+        *page += &format!("\n```sh\n{}\n```\n", lines.join("\n"));
+        page.extend((!remark.is_empty()).then(|| format!("\n{remark}\n")));
     }
     command.get_subcommands().for_each(|below| describe(below, &format!("#{heading}"), page));
 }
@@ -76,24 +78,12 @@ fn row(argument: &Arg) -> String {
 mod tests {
     use super::*;
 
+    /// The manual's test runs them.
     #[test]
-    fn every_command_has_an_example_that_parses() {
+    fn every_command_has_an_example() {
         for command in crate::Cli::command().get_subcommands() {
             let (name, help) = (command.get_name(), command.get_after_help().map(ToString::to_string));
-            let help = help.unwrap_or_default();
-            let examples: Vec<_> = help
-                .lines()
-                .filter(|line| line.starts_with("  "))
-                .filter_map(|line| line.rfind("cardex ").map(|at| &line[at..]))
-                .collect();
-            assert!(help.contains(&format!("cardex {name}")), "{name}");
-            for example in examples {
-                let words = shlex::split(example).unwrap();
-                let words = words.into_iter().take_while(|word| !["|", ">", "<", "&&"].contains(&word.as_str()));
-                if let Err(error) = crate::Cli::command().try_get_matches_from(words) {
-                    panic!("{example}: {error}");
-                }
-            }
+            assert!(help.unwrap_or_default().contains(&format!("cardex {name}")), "{name}");
         }
     }
 }

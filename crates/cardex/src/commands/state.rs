@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use cardex_catalog::records::State;
 use cardex_catalog::{EntryName, VersionExpression, VersionId};
-use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -76,7 +75,7 @@ impl Target {
     fn set(&self, state: State, done: &str) -> Result<ExitCode> {
         let (client, EntryName { group, artifact, .. }) = (self.connection.client()?, &self.entry);
         let entry = EntryName::new(group, artifact, Some(&self.version(&client)?));
-        let request = client.request(Method::PUT, &format!("{}/state", client::version_path(&entry)));
+        let request = client.put(&format!("{}/state", client::version_path(&entry)));
         client.send(request.json(&json!({"state": state})))?;
         let latest = client.json::<Listed>(client.get(&client::version_path(&EntryName::new(group, artifact, None))));
         match unless_absent(latest)?.map(|latest| latest.version) {

@@ -11,14 +11,14 @@ use cardex_catalog::changes::{Cursor, Event};
 use reqwest::blocking::Response;
 use reqwest::header::ACCEPT;
 
-use crate::client::{Client, Connection, NATIVE, Refusal};
+use crate::client::{self, Client, Connection, NATIVE};
 use crate::output;
 
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// Prints changes as they happen, and goes on where it was if the connection breaks.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardex watch --group support --json")]
+#[command(after_help = "Example:\n  cardex watch --group support --after 0 --json")]
 pub struct Watch {
     /// Starts after this revision or cursor; 0 is the very start [default: now]
     #[arg(long, value_name = "REVISION")]
@@ -56,12 +56,10 @@ impl Watch {
     }
 
     fn reconnect(&self, client: &Client) -> Result<Response> {
-        let may_pass =
-            |error: &anyhow::Error| error.downcast_ref::<Refusal>().is_none_or(|it| it.status.is_server_error());
         loop {
             std::thread::sleep(RETRY_PAUSE);
             match self.connect(client) {
-                Err(error) if may_pass(&error) => {}
+                Err(error) if client::may_pass(&error) => {}
                 outcome => return outcome,
             }
         }
@@ -107,7 +105,7 @@ impl Watch {
         };
         for entry in &event.entries {
             let name = EntryName::new(&entry.group_id, &entry.artifact_id, entry.version.as_ref());
-            line(&format!("{:?}", entry.change).to_lowercase(), &name.to_string())?;
+            line(&output::word(entry.change), &name.to_string())?;
         }
         match &event.audit {
             Some(audit) if event.entries.is_empty() => line(&audit.action, &audit.subject),

@@ -10,7 +10,8 @@ use super::tree::Tree;
 const OUR_PREFIX: &str = "CARDEX_";
 const PREFIXES: [&str; 3] = ["APICURIO_", "QUARKUS_", OUR_PREFIX];
 /// Variables of the client commands and the tests.
-const NOT_SETTINGS: [&str; 3] = ["CARDEX_SERVER", "CARDEX_TOKEN", "CARDEX_TEST_REQUIRE_POSTGRES"];
+const NOT_SETTINGS: [&str; 5] =
+    ["CARDEX_SERVER", "CARDEX_TOKEN", "CARDEX_FROM_TOKEN", "CARDEX_FROM_USER", "CARDEX_TEST_REQUIRE_POSTGRES"];
 /// Ignoring one of these could leave a server open that was meant to be closed.
 const ABOUT_AUTHENTICATION: [&str; 5] =
     ["CARDEX_AUTH", "APICURIO_AUTH", "QUARKUS_OIDC", "QUARKUS_HTTP_AUTH", "QUARKUS_SECURITY"];

@@ -9,10 +9,10 @@ use cardex_formats::{ArtifactType, Description, Document};
 use cardex_runtime::calls::{Egress, Target};
 use cardex_runtime::finder::{Finder, Found};
 use cardex_runtime::outbound::{Outbound, OutboundSettings};
+use reqwest::Url;
 use reqwest::header::HeaderMap;
-use reqwest::{Method, Url};
 
-use crate::client::{Client, segment};
+use crate::client::{Client, HOW_TO_SIGN_IN, segment};
 
 const CARD_LIMIT: Duration = Duration::from_secs(30);
 /// The registry has a shorter limit of its own.
@@ -51,7 +51,7 @@ impl Agent {
     pub async fn at(address: &Address, registry: &Client, mut headers: HeaderMap) -> Result<Self> {
         let outbound = Outbound::new(&OutboundSettings::default(), true)?;
         let path = if let Address::Relayed(path) = address { path } else { "" };
-        let to_registry = registry.request(Method::POST, path).build()?;
+        let to_registry = registry.post(path).build()?;
         let way = match address {
             Address::Relayed(_) => Way::Relayed(to_registry.url().clone()),
             Address::Url(url) => Way::Direct(card(&outbound, url, &headers).await?),
@@ -71,7 +71,7 @@ impl Agent {
             Err(error) => error,
         };
         match (error.kind, &self.way) {
-            (ErrorKind::Unauthenticated, Way::Relayed(_)) => bail!("{error}; give a key with --token or CARDEX_TOKEN"),
+            (ErrorKind::Unauthenticated, Way::Relayed(_)) => bail!("{error}; {HOW_TO_SIGN_IN}"),
             (ErrorKind::Unauthenticated, _) => bail!("{error}; give the agent's credentials with --header"),
             // An error that came as a reply has details, and names the agent already.
             (ErrorKind::Unreachable, _) if error.details.is_empty() => bail!("{}: {error}", target.endpoint.url),

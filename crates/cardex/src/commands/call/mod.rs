@@ -3,7 +3,6 @@
 mod agent;
 mod transcript;
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -18,7 +17,7 @@ use serde_json::Value;
 use transcript::Transcript;
 
 use crate::client::Connection;
-use crate::output;
+use crate::input;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -68,7 +67,9 @@ impl Call {
             runtime.block_on(exchange(&agent, message, &mut transcript))?;
             let Some(task) = transcript.finish()? else { return Ok(ExitCode::SUCCESS) };
             let state = task.status.state;
-            if let Some(answer) = (state == TaskState::InputRequired).then(ask).transpose()?.flatten() {
+            if state == TaskState::InputRequired
+                && let Some(answer) = input::answer("Your answer:")?
+            {
                 let answer = Message::new(Role::User, vec![Part::text(answer)]);
                 message = Message { task_id: task.id, context_id: task.context_id, ..answer };
                 continue;
@@ -118,15 +119,6 @@ async fn exchange(agent: &Agent, message: Message, transcript: &mut Transcript) 
         }
     }
     Ok(())
-}
-
-/// `None` if nobody is there to answer.
-fn ask() -> Result<Option<String>> {
-    if !io::stdin().is_terminal() {
-        return Ok(None);
-    }
-    output::note("Your answer:");
-    Ok(io::stdin().lines().next().transpose()?)
 }
 
 fn header(text: &str) -> Result<(HeaderName, HeaderValue)> {

@@ -4,13 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use cardex_catalog::governance::{Auth, Credential};
-use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Flags, typed, word};
+use super::{Flags, typed};
 use crate::client::{Connection, NATIVE};
-use crate::output;
+use crate::output::{self, word};
 
 /// Has the gateway sign in to agents and MCP servers for the callers that --when names. It takes an admin.
 #[derive(clap::Args)]
@@ -92,7 +91,7 @@ impl Credentials {
             Action::RotateKey(connection) => connection,
         };
         let client = connection.client()?;
-        client.send(client.request(Method::POST, &format!("{NATIVE}/signing-keys")))?;
+        client.send(client.post(&format!("{NATIVE}/signing-keys")))?;
         match connection.json {
             true => output::json(&client.json::<Value>(client.get(&format!("{NATIVE}/jwks.json")))?),
             false => output::line("Tokens are now signed with a new key."),

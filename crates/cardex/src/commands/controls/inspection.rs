@@ -6,7 +6,8 @@ use anyhow::Result;
 use cardex_catalog::governance::Inspection;
 use serde_json::{Value, json};
 
-use super::{Action, Flags, word};
+use super::{Action, Flags};
+use crate::output::word;
 
 /// Logs, redacts or blocks secrets, personal data and injected instructions in calls. It takes an admin.
 #[derive(clap::Args)]

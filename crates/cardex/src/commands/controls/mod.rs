@@ -14,7 +14,6 @@ pub use credential::Credentials;
 pub use inspection::Inspections;
 pub use policy::Policies;
 pub use quota::Quotas;
-use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -98,13 +97,13 @@ impl<F: Flags> Action<F> {
 
     fn set(id: &str, terms: F::Terms, connection: &Connection) -> Result<()> {
         let client = connection.client()?;
-        client.send(client.request(Method::PUT, &Self::path(id)).json(&terms))?;
+        client.send(client.put(&Self::path(id)).json(&terms))?;
         if connection.json { output::json(&terms) } else { output::line(format_args!("Set {} {id}.", F::Terms::NOUN)) }
     }
 
     fn remove(id: &str, connection: &Connection) -> Result<()> {
         let client = connection.client()?;
-        client.send(client.request(Method::DELETE, &Self::path(id)))?;
+        client.send(client.delete(&Self::path(id)))?;
         match connection.json {
             true => output::json(&json!({"removed": id})),
             false => output::line(format_args!("Removed {} {id}.", F::Terms::NOUN)),
@@ -129,9 +128,4 @@ fn typed<T: DeserializeOwned>(mut fields: Value) -> Result<T> {
         fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
     }
     Ok(serde_path_to_error::deserialize(fields)?)
-}
-
-/// A value of an enum, as the API spells it.
-fn word(value: impl Serialize) -> String {
-    json!(value).as_str().unwrap_or_default().into()
 }

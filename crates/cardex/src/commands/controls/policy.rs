@@ -7,19 +7,18 @@ use cardex_api::native::governance::Question;
 use cardex_catalog::EntryName;
 use cardex_catalog::governance::Policy;
 use cardex_runtime::governance::{Explanation, PolicyOutcome};
-use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{Flags, typed, word};
+use super::{Flags, typed};
 use crate::client::{Connection, NATIVE};
 use crate::commands::status;
-use crate::output;
+use crate::output::{self, word};
 
 /// Allows and denies calls through the gateway, and explains what would decide one. It takes an admin.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  cardex policy set no-deletes --effect deny --when 'tool.startsWith(\"delete\")'\n  \
-    cardex policy explain tools/files --caller release-bot --tool delete_file"
+    cardex policy explain tools/files --caller release-bot --tool read_file"
 )]
 pub struct Policies {
     #[command(subcommand)]
@@ -110,8 +109,7 @@ impl Explain {
             "operation": self.operation, "skill": self.skill, "tool": self.tool, "policies": drafts,
         }))?;
         let client = self.connection.client()?;
-        let answer: Explanation =
-            client.json(client.request(Method::POST, &format!("{NATIVE}/explain")).json(&question))?;
+        let answer: Explanation = client.json(client.post(&format!("{NATIVE}/explain")).json(&question))?;
         if self.connection.json { output::json(&answer) } else { print(&answer) }?;
         Ok(status(answer.allowed))
     }

@@ -6,7 +6,8 @@ use anyhow::Result;
 use cardex_catalog::governance::Quota;
 use serde_json::{Value, json};
 
-use super::{Action, Flags, word};
+use super::{Action, Flags};
+use crate::output::word;
 
 /// Limits the rate and concurrency of calls through the gateway. It takes an admin.
 #[derive(clap::Args)]

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cardex_runtime::sources::{Registered, Registration};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::Url;
 
 use super::Publish;
 use super::report::Report;
-use crate::client::{self, Client, NATIVE, Refusal};
+use crate::client::{self, Client, NATIVE};
 use crate::documents::Loaded;
 use crate::{moments, output};
 
@@ -46,7 +46,7 @@ impl Publish {
             id: self.id.clone(),
             version: self.version.clone(),
             artifact_type: self.artifact_type,
-            labels: crate::commands::sources::labels(&self.label),
+            labels: crate::commands::labels(&self.label),
             once: self.following.once,
             interval_seconds: self.following.interval,
             secret: self.following.secret.clone(),
@@ -54,20 +54,14 @@ impl Publish {
         };
         let path = format!("{NATIVE}/groups/{}/registrations", client::segment(&self.group));
         let named = |name: String| Loaded { name, bytes: Vec::new(), media_type: String::new() };
-        match client
-            .json(client.request(Method::POST, &path).json(&request))
-            .map_err(anyhow::Error::downcast::<Refusal>)
-        {
+        match client::or_refusal(client.json(client.post(&path).json(&request)))? {
             Ok(Registered { published, address, source }) => {
                 if let Some(source) = source.filter(|_| !self.connection.json) {
                     output::note(format_args!("Following {address} as the source {source}."));
                 }
                 report.published(&named(address), published);
             }
-            Err(Ok(refusal)) if refusal.status != StatusCode::UNAUTHORIZED => {
-                report.refused(&named(url.to_string()), refusal.message, refusal.problems);
-            }
-            Err(error) => return Err(error.map_or_else(|error| error, Into::into)),
+            Err(refusal) => report.refused(&named(url.to_string()), refusal.message, refusal.problems),
         }
         Ok(())
     }

@@ -16,11 +16,11 @@ use cardex_api::native::entries::Published;
 use cardex_catalog::commands::Outcome;
 use cardex_catalog::{ArtifactId, GroupId, VersionId};
 use cardex_formats::{ArtifactType, Problem};
+use reqwest::Url;
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Method, StatusCode, Url};
 
 use super::status;
-use crate::client::{self, Client, Connection, NATIVE, Refusal};
+use crate::client::{self, Client, Connection, NATIVE};
 use crate::documents;
 use plan::Planned;
 use report::Report;
@@ -131,19 +131,17 @@ impl Publish {
                         continue;
                     }
                 };
-                match self.send(client, one, &targets).map_err(anyhow::Error::downcast::<Refusal>) {
+                let remarks = one.warnings.iter().cloned().chain(self.caveat(&targets));
+                let sent = client::or_refusal(self.send(client, one, &targets));
+                match sent.inspect_err(|_| failed.store(true, Ordering::Relaxed))? {
                     Ok(mut published) => {
                         done[place].get_or_init(|| (published.entry.clone(), published.outcome));
-                        published.warnings.extend(one.warnings.iter().cloned().chain(self.caveat(&targets)));
+                        published.warnings.extend(remarks);
                         report.published(&one.document, published)
                     }
-                    Err(Ok(mut refusal)) if refusal.status != StatusCode::UNAUTHORIZED => {
-                        refusal.problems.extend(one.warnings.iter().cloned().chain(self.caveat(&targets)));
+                    Err(mut refusal) => {
+                        refusal.problems.extend(remarks);
                         report.refused(&one.document, refusal.message, refusal.problems)
-                    }
-                    Err(error) => {
-                        failed.store(true, Ordering::Relaxed);
-                        return Err(error.map_or_else(|error| error, Into::into));
                     }
                 }
             }
@@ -173,8 +171,7 @@ impl Publish {
         ];
         query.extend(self.label.iter().map(|label| ("label", Some(label.as_str()))));
         query.extend(references.iter().map(|reference| ("reference", Some(reference.as_str()))));
-        let request =
-            client.request(Method::POST, &format!("{NATIVE}/groups/{}/entries", client::segment(&self.group)));
+        let request = client.post(&format!("{NATIVE}/groups/{}/entries", client::segment(&self.group)));
         client.json(
             request
                 .query(&query)

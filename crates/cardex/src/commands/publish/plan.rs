@@ -6,7 +6,7 @@ use cardex_formats::{ArtifactType, Problem};
 use cardex_runtime::files::naming;
 
 use super::report::Report;
-use crate::documents::{self, Loaded, Source};
+use crate::documents::{Loaded, Source};
 use crate::neighbours::{self, Neighbours};
 
 pub struct Planned {
@@ -56,7 +56,7 @@ pub fn plan(sources: &[Source], stated: Option<ArtifactType>, report: &Report) -
     for (source, document) in untyped.into_values() {
         match source.found {
             true => report.skipped(&document),
-            false => report.refused(&document, documents::unknown_type().message, Vec::new()),
+            false => report.refused(&document, document.unknown_type().message, Vec::new()),
         }
     }
     let contents: Vec<_> = planned.iter().map(|one| one.document.bytes.as_slice()).collect();

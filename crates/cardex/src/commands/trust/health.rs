@@ -6,12 +6,10 @@ use anyhow::Result;
 use cardex_api::native::trust::health::{EntryHealth, HealthList};
 use cardex_catalog::EntryName;
 use cardex_catalog::health::Health as Status;
-use reqwest::Method;
 use serde_json::json;
 
-use super::time;
 use crate::client::{self, Client, Connection, NATIVE};
-use crate::output;
+use crate::{moments, output};
 
 /// Shows which entries are up and which are down, or one entry's changes of state.
 #[derive(clap::Args)]
@@ -69,7 +67,7 @@ impl Health {
     fn show(&self, client: &Client, entry: &EntryName) -> Result<()> {
         let path = client::entry_path(entry);
         if let Some(seconds) = self.heartbeat {
-            let request = client.request(Method::POST, &format!("{path}/heartbeat"));
+            let request = client.post(&format!("{path}/heartbeat"));
             client.send(request.json(&json!({"ttlSeconds": seconds})))?;
         }
         let health: EntryHealth = client.json(client.get(&format!("{path}/health")))?;
@@ -87,8 +85,8 @@ impl Health {
 fn table<'a>(rows: impl Iterator<Item = (&'a str, &'a Status)>) -> Result<()> {
     let row = |(entry, status): (&str, &Status)| {
         let latency = status.latency_ms.map(|latency| format!("{latency} ms")).unwrap_or_default();
-        let (by, why) = (format!("{:?}", status.by).to_lowercase(), status.reason.clone().unwrap_or_default());
-        [entry.into(), status.state.name().into(), time(status.since), latency, by, why]
+        let (by, why) = (output::word(status.by), status.reason.clone().unwrap_or_default());
+        [entry.into(), status.state.name().into(), moments::shown(status.since), latency, by, why]
     };
     output::table(["ENTRY", "STATE", "SINCE", "LATENCY", "BY", "WHY"], rows.map(row))
 }

@@ -9,7 +9,6 @@ mod verify;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use cardex_catalog::records::Millis;
 use cardex_formats::signature::PublicKey;
 pub use health::Health;
 pub use review::Review;
@@ -18,10 +17,6 @@ pub use signers::Trust;
 pub use verify::Verify;
 
 use crate::documents::Loaded;
-
-fn time(millis: Millis) -> String {
-    format!("{:.0}", jiff::Timestamp::from_millisecond(millis).unwrap_or_default())
-}
 
 fn public_keys(path: &Path) -> Result<Vec<PublicKey>> {
     let keys = PublicKey::read_all(&Loaded::file(path)?.bytes).map_err(|cause| anyhow!(cause));

@@ -1,6 +1,5 @@
 //! `cardex review`.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -11,9 +10,8 @@ use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::json;
 
-use super::time;
 use crate::client::{self, Client, Connection, NATIVE};
-use crate::output;
+use crate::{input, moments, output};
 
 /// Lists the drafts that wait for approval, shows what one would change, and approves or rejects it.
 #[derive(clap::Args)]
@@ -104,7 +102,7 @@ impl List {
                 each.entry.clone(),
                 each.artifact_type.to_string(),
                 each.authors.join(","),
-                time(each.created_on),
+                moments::shown(each.created_on),
                 decision,
             ]
         };
@@ -135,12 +133,11 @@ impl Target {
 
     /// The digest of what was shown and agreed to.
     fn ask(&self) -> Result<Digest> {
-        let can_ask = io::stdin().is_terminal() && !self.connection.json;
+        let can_ask = input::is_attended() && !self.connection.json;
         ensure!(can_ask, "give --digest, which `cardex review show {}` prints", self.entry);
         let proposal = self.proposal()?;
         print(&proposal)?;
-        output::note("Approve it? [y/N]");
-        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        let answer = input::answer("Approve it? [y/N]")?.unwrap_or_default();
         ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "it was not approved");
         Ok(proposal.submission.digest)
     }
@@ -179,5 +176,5 @@ fn print(Proposal { submission, compared, diff }: &Proposal) -> Result<()> {
 fn told(decision: &Decision) -> String {
     let by = if decision.by.is_empty() { String::new() } else { format!(" by {}", decision.by) };
     let reason = decision.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    format!("{}{by}{reason}", format!("{:?}", decision.verdict).to_lowercase())
+    format!("{}{by}{reason}", output::word(decision.verdict))
 }

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cardex_api::native::trust::signatures::{SignerList, TrustedSigner};
 use cardex_catalog::trust::Requirements;
-use reqwest::Method;
 use serde_json::json;
 
 use super::public_keys;
@@ -84,7 +83,7 @@ impl Add {
     fn run(self) -> Result<()> {
         let keys = self.keys.as_deref().map(public_keys).transpose()?.unwrap_or_default();
         let (client, signer) = (self.connection.client()?, json!({"keys": keys, "origins": self.origins}));
-        client.send(client.request(Method::PUT, &path(&self.name)).json(&signer))?;
+        client.send(client.put(&path(&self.name)).json(&signer))?;
         if self.connection.json {
             return output::json(&TrustedSigner { name: self.name, keys, origins: self.origins });
         }
@@ -101,7 +100,7 @@ impl Require {
         let (approval, signature) = (self.approval.unwrap_or(old.approval), self.signature.unwrap_or(old.signature));
         let new = Requirements { approval, signature };
         if new != old {
-            client.send(client.request(Method::PUT, &path).json(&new))?;
+            client.send(client.put(&path).json(&new))?;
         }
         let required = match (approval, signature) {
             _ if self.connection.json => return output::json(&new),
@@ -131,7 +130,7 @@ fn list(connection: &Connection) -> Result<()> {
 
 fn remove(name: &str, connection: &Connection) -> Result<()> {
     let client = connection.client()?;
-    client.send(client.request(Method::DELETE, &path(name)))?;
+    client.send(client.delete(&path(name)))?;
     match connection.json {
         true => output::json(&json!({"removed": name})),
         false => output::line(format_args!("No longer trusting {name}.")),

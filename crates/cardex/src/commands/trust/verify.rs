@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use cardex_catalog::trust::{SignatureReport, SignatureState};
-use reqwest::Method;
 
 use super::public_keys;
 use crate::client::{Connection, NATIVE};
@@ -37,7 +36,7 @@ impl Verify {
             Some(path) => SignatureReport::with_keys(&card.bytes, &path.display().to_string(), public_keys(path)?)?,
             None => {
                 let client = self.connection.client()?;
-                client.json(client.request(Method::POST, &format!("{NATIVE}/signatures/verify")).body(card.bytes))?
+                client.json(client.post(&format!("{NATIVE}/signatures/verify")).body(card.bytes))?
             }
         };
         if self.connection.json {

@@ -1,16 +1,16 @@
 //! `cardex check`.
 
+mod report;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cardex_api::native::entries::Compared;
-use cardex_api::native::lifecycle::Dependants;
 use cardex_api::native::workflows::CheckedWorkflow;
-use cardex_formats::skill::{Finding, Skill};
+use cardex_formats::skill::Skill;
 use cardex_formats::{ArtifactType, Problem};
-use reqwest::Method;
-use serde::Serialize;
+use report::Report;
 
 use super::{diff, status, uses};
 use crate::client::{Connection, NATIVE, Refusal};
@@ -41,24 +41,6 @@ pub struct Check {
     artifact_type: Option<ArtifactType>,
     #[command(flatten)]
     connection: Connection,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Report {
-    file: String,
-    artifact_type: Option<ArtifactType>,
-    dialect: Option<String>,
-    problems: Vec<Problem>,
-    /// What does not fail the check.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<Problem>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    comparison: Option<Compared>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    affected: Option<Dependants>,
-    #[serde(skip)]
-    breaks: Vec<Problem>,
 }
 
 impl Check {
@@ -108,75 +90,39 @@ impl Check {
         let (document, artifact_type) = (linked.document, linked.artifact_type.ok());
         let breaks = comparison.iter().flat_map(|compared| &compared.changes).filter(|change| change.breaking);
         let breaks = document.located(breaks.map(|change| Problem::new(&change.path, &change.message)).collect());
-        let (dialect, mut problems) = match analysis {
+        let (dialect, problems) = match analysis {
             Ok(analysis) => (analysis.description.dialect.map(Into::into), document.located(analysis.problems)),
             Err(problem) => (None, vec![problem]),
         };
-        let skill =
-            (artifact_type == Some(ArtifactType::AgentSkill)).then(|| Skill::read(&document.bytes).ok()).flatten();
-        let findings = skill.map(|skill| skill.findings()).unwrap_or_default();
-        problems.extend(findings.iter().filter(|finding| finding.blocks()).map(Finding::problem));
-        let mut warnings: Vec<_> = findings.iter().filter(|finding| !finding.blocks()).map(Finding::problem).collect();
-        if artifact_type == Some(ArtifactType::Workflow) && problems.is_empty() {
-            let client = self.connection.client()?;
-            let request = client.request(Method::POST, &format!("{NATIVE}/workflows/check")).body(document.bytes);
-            match client.json::<CheckedWorkflow>(request) {
-                Ok(checked) => problems = checked.problems,
-                Err(error) if error.is::<Refusal>() => return Err(error),
-                Err(error) => {
-                    warnings.push(Problem::new("", format!("its agents and prompts were not checked: {error}")))
-                }
+        let (file, warnings) = (document.name, Vec::new());
+        let mut report = Report { file, artifact_type, dialect, problems, warnings, comparison, affected, breaks };
+        match artifact_type {
+            Some(ArtifactType::AgentSkill) => scan(&document.bytes, &mut report),
+            Some(ArtifactType::Workflow) if report.problems.is_empty() => {
+                self.ask_server(document.bytes, &mut report)?
+            }
+            _ => {}
+        }
+        Ok(Some(report))
+    }
+
+    /// Only the catalog knows whether a workflow's agents and prompts are there.
+    fn ask_server(&self, workflow: Vec<u8>, report: &mut Report) -> Result<()> {
+        let client = self.connection.client()?;
+        match client.json::<CheckedWorkflow>(client.post(&format!("{NATIVE}/workflows/check")).body(workflow)) {
+            Ok(checked) => report.problems = checked.problems,
+            Err(error) if error.is::<Refusal>() => return Err(error),
+            Err(error) => {
+                report.warnings.push(Problem::new("", format!("its agents and prompts were not checked: {error}")))
             }
         }
-        Ok(Some(Report {
-            file: document.name,
-            artifact_type,
-            dialect,
-            problems,
-            warnings,
-            comparison,
-            affected,
-            breaks,
-        }))
+        Ok(())
     }
 }
 
-impl Report {
-    fn passed(&self) -> bool {
-        self.problems.is_empty() && self.breaks.is_empty()
-    }
-
-    fn print(&self) -> Result<()> {
-        if let (Some(artifact_type), []) = (self.artifact_type, &self.problems[..]) {
-            let dialect = self.dialect.as_ref().map(|dialect| format!(" ({dialect})")).unwrap_or_default();
-            output::line(format_args!("{}: a valid {artifact_type}{dialect}", self.file))?;
-        }
-        self.problems.iter().try_for_each(|problem| output::line(output::problem(&self.file, "error", problem)))?;
-        self.warnings.iter().try_for_each(|problem| output::line(output::problem(&self.file, "warning", problem)))?;
-        self.breaks.iter().try_for_each(|problem| output::line(output::problem(&self.file, "breaking", problem)))?;
-        self.comparison.iter().try_for_each(|compared| {
-            output::line(format_args!(
-                "Against {}: {}",
-                compared.against,
-                output::verdict(&compared.changes, compared.bump)
-            ))
-        })?;
-        let Some(Dependants { count, dependants }) = self.affected.as_ref().filter(|found| found.count > 0) else {
-            return Ok(());
-        };
-        output::line(format_args!("It would hit {}:", output::counted(*count, "dependant")))?;
-        for one in dependants {
-            output::line(format_args!(
-                "  {} ({}), which uses {} by {}",
-                one.entry,
-                one.artifact_type,
-                one.uses,
-                uses::manner(one)
-            ))?;
-        }
-        match count - dependants.len() {
-            0 => Ok(()),
-            others => output::line(format_args!("  and {others} more, which `cardex uses` lists")),
-        }
+fn scan(skill: &[u8], report: &mut Report) {
+    for finding in Skill::read(skill).map(|skill| skill.findings()).unwrap_or_default() {
+        let list = if finding.blocks() { &mut report.problems } else { &mut report.warnings };
+        list.push(finding.problem());
     }
 }

@@ -1,23 +1,24 @@
 //! `cardex sources`.
 
+mod report;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cardex_catalog::records::Labels;
 use cardex_catalog::sources::{SourceKind, SourceTerms};
 use cardex_catalog::{EntryName, GroupId, slug};
 use cardex_formats::ArtifactType;
-use cardex_runtime::sources::report::*;
+use cardex_runtime::sources::report::{SourceList, SourceReport, SyncState};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use reqwest::Method;
+use report::{print_origin, print_source};
 
-use super::status;
+use super::{labels, status};
 use crate::client::{self, Connection, NATIVE};
 use crate::{moments, output};
 
 /// Follows folders, clusters, manifests and other registries, and shows how that is going.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardex sources add manifest https://partner.example --group partners")]
+#[command(after_help = "Example:\n  cardex sources add manifest https://partner.example --id partner --group partners")]
 pub struct Sources {
     #[command(subcommand)]
     action: Action,
@@ -47,7 +48,7 @@ enum Action {
     #[command(after_help = "Example:\n  cardex sources refresh support/translator")]
     Refresh(Subject),
     /// Stops following a source. Its entries stay.
-    #[command(after_help = "Example:\n  cardex sources remove partner-example")]
+    #[command(after_help = "Example:\n  cardex sources remove partner")]
     Remove {
         /// The source's id
         id: String,
@@ -118,7 +119,7 @@ impl Add {
         let labels = labels(&label);
         let terms = SourceTerms { kind, location, group, interval_seconds: interval, select, types, labels, secret };
         let client = connection.client()?;
-        print_source(&client.json(client.request(Method::PUT, &path(&id)).json(&terms))?, &connection)
+        print_source(&client.json(client.put(&path(&id)).json(&terms))?, &connection)
     }
 }
 
@@ -128,7 +129,7 @@ impl Subject {
         let (client, is_entry) = (self.connection.client()?, self.subject.contains('/'));
         let base = if is_entry { client::entry_path(&self.subject.parse::<EntryName>()?) } else { path(&self.subject) };
         let request = match (refreshes, is_entry) {
-            (true, _) => client.request(Method::POST, &format!("{base}/refresh")),
+            (true, _) => client.post(&format!("{base}/refresh")),
             (false, true) => client.get(&format!("{base}/origin")),
             (false, false) => client.get(&base),
         };
@@ -164,59 +165,11 @@ fn list(state: Option<String>, group: Option<String>, connection: &Connection) -
 
 fn remove(id: &str, connection: &Connection) -> Result<()> {
     let client = connection.client()?;
-    client.send(client.request(Method::DELETE, &path(id)))?;
+    client.send(client.delete(&path(id)))?;
     match connection.json {
         true => output::json(&serde_json::json!({"id": id, "outcome": "removed"})),
         false => output::line(format_args!("Removed the source {id}. Its entries stay.")),
     }
-}
-
-fn print_source(source: &SourceReport, connection: &Connection) -> Result<bool> {
-    let SourceReport { id, terms, sync, held, entries, .. } = source;
-    if connection.json {
-        output::json(source)?;
-    } else {
-        let (kind, every) = (terms.kind.name(), terms.interval_seconds());
-        output::line(format_args!("{id}: {kind} {}, into {}, every {every} s", terms.location, terms.group))?;
-        print_sync(sync, held)?;
-        let row =
-            |one: &SourceEntry| [one.entry.clone(), format!("{:?}", one.standing).to_lowercase(), one.key.clone()];
-        if !entries.is_empty() {
-            output::table(["ENTRY", "STANDING", "ITEM"], entries.iter().map(row))?;
-        }
-    }
-    Ok(is_well(sync))
-}
-
-fn print_origin(origin: &OriginReport, connection: &Connection) -> Result<bool> {
-    let OriginReport { source, kind, location, address, standing, version, sync, held, .. } = origin;
-    if connection.json {
-        output::json(origin)?;
-    } else {
-        let place = address.as_deref().or(location.as_deref()).unwrap_or_default();
-        output::line(format_args!("From {source}: {} {place}", kind.name()))?;
-        output::line(format_args!("Version {version}: {}", format!("{standing:?}").to_lowercase()))?;
-        print_sync(sync, held.as_slice())?;
-    }
-    Ok(is_well(sync))
-}
-
-fn print_sync(sync: &LastSync, held: &[Held]) -> Result<()> {
-    output::line(format_args!(
-        "State: {}; last synced: {}",
-        sync.state.name(),
-        sync.synced_on.as_deref().unwrap_or("never")
-    ))?;
-    sync.error.iter().try_for_each(|error| output::line(format_args!("Error: {error}")))?;
-    for Held { key, cause, problems } in held {
-        output::line(format_args!("Held back: {key}: {cause}"))?;
-        problems.iter().try_for_each(|problem| output::line(format_args!("  {} {}", problem.path, problem.message)))?;
-    }
-    Ok(())
-}
-
-fn is_well(sync: &LastSync) -> bool {
-    !matches!(sync.state, SyncState::Failing | SyncState::Held)
 }
 
 fn path(id: &str) -> String {
@@ -232,10 +185,4 @@ fn default_id(kind: SourceKind, location: &str) -> String {
 
 fn kinds() -> impl TypedValueParser<Value = SourceKind> {
     PossibleValuesParser::new(SourceKind::ALL.map(SourceKind::name)).try_map(|name| serde_json::from_value(name.into()))
-}
-
-/// From `KEY=VALUE`, or a key alone.
-pub fn labels(flags: &[String]) -> Labels {
-    let pairs = flags.iter().map(|label| label.split_once('=').unwrap_or((label, "")));
-    pairs.map(|(key, value)| (key.into(), value.into())).collect()
 }
