@@ -1,11 +1,15 @@
 //! A folder to work in, with servers and commands that run there.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
+use cardex_testkit::eventually;
 use cardex_testkit::process::{Server, clean_command};
 use serde_json::Value;
 use tempfile::TempDir;
+
+const CARDEX: &str = env!("CARGO_BIN_EXE_cardex");
 
 pub struct Desk {
     pub folder: TempDir,
@@ -18,6 +22,12 @@ pub struct Ran {
     pub status: i32,
     pub out: String,
     pub err: String,
+}
+
+pub enum Typed<'a> {
+    Seen(&'a str),
+    /// Once the program has switched the echo off.
+    Unseen(&'a str),
 }
 
 impl Desk {
@@ -38,7 +48,18 @@ impl Desk {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = clean_command(env!("CARGO_BIN_EXE_cardex"));
+        self.program(CARDEX, arguments)
+    }
+
+    /// A script that finds `cardex` on its path.
+    pub fn shell(&self, script: &str) -> Command {
+        let (mut shell, folder) = (self.program("sh", &["-c", script, "sh"]), Path::new(CARDEX).parent().unwrap());
+        shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())).env("SHELL", "/bin/sh");
+        shell
+    }
+
+    fn program(&self, program: &str, arguments: &[&str]) -> Command {
+        let mut command = clean_command(program);
         // Without a server, nothing may be reached, least of all one on the default port.
         let server = self.server.as_ref().map_or("http://127.0.0.1:0", |server| &server.url);
         command.args(arguments).current_dir(&self.folder).env("CARDEX_SERVER", server);
@@ -59,9 +80,33 @@ impl Desk {
             .spawn()
             .unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();
-        let output = child.wait_with_output().unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+
+    /// Runs a script on a terminal, and types a line. All that the terminal shows is `out`.
+    /// `None` where there is no `script` to make a terminal.
+    pub fn at_terminal(&self, script: &str, typed: Typed) -> Option<Ran> {
+        is_installed("script").then_some(())?;
+        let mut shell = self.shell(r#"exec script -qefc "tty; $1" /dev/null"#);
+        let mut child = shell.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut screen, mut keys) = (BufReader::new(child.stdout.take().unwrap()), child.stdin.take().unwrap());
+        let (mut device, mut out) = (String::new(), String::new());
+        screen.read_line(&mut device).unwrap();
+        if let Typed::Unseen(_) = typed {
+            let modes = || Command::new("stty").args(["-a", "-F", device.trim()]).output().unwrap().stdout;
+            eventually("the echo is off", || String::from_utf8_lossy(&modes()).contains(" -echo "));
+        }
+        let (Typed::Seen(line) | Typed::Unseen(line)) = typed;
+        writeln!(keys, "{line}").unwrap();
+        screen.read_to_string(&mut out).unwrap();
+        Some(Ran { status: child.wait().unwrap().code().unwrap(), out, err: String::new() })
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
 }
 
@@ -83,6 +128,11 @@ impl Ran {
     pub fn refused(self, cause: &str) {
         assert!(self.status == 1 && (self.out.contains(cause) || self.err.contains(cause)), "{self:?}");
     }
+}
+
+/// A machine with only Rust may lack it, and what needs it is then left out.
+pub fn is_installed(program: &str) -> bool {
+    Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
 }
 
 pub fn http() -> reqwest::blocking::Client {

@@ -2,7 +2,7 @@
 
 use cardex_testkit::process::Server;
 
-use crate::harness::Desk;
+use crate::harness::{Desk, Typed};
 
 const KEY: &str = "an-admin-key";
 
@@ -36,20 +36,32 @@ fn a_key_is_checked_saved_privately_and_sent_to_its_own_registry_alone() {
 }
 
 #[test]
-fn a_password_becomes_a_session_that_logout_ends() {
+fn a_password_becomes_a_session_that_logout_or_the_next_login_ends() {
     let users = "[auth.users.operator]\npassword = 'pass word'\ngroups = ['sr-admin']";
     let (desk, server) = desk_with(&format!("[auth]\napi_keys = true\nform = true\nplain_passwords = true\n{users}"));
     let login = ["login", "--user", "operator", "--server", &server.url];
     let create = ["keys", "create", "deploy", "--server", &server.url];
     desk.pipe(b"other\n", &login).refused("the name or the password is wrong");
-    desk.pipe(b"pass word\n", &login).ok();
-    let saved = std::fs::read_to_string(desk.folder.path().join("cardex/logins.json")).unwrap();
-    assert!(!saved.contains("pass word"));
-    desk.run(&create).ok();
+    for ending in [&["logout", "--server", &server.url][..], &login] {
+        desk.pipe(b"pass word\n", &login).ok();
+        let saved = std::fs::read_to_string(desk.folder.path().join("cardex/logins.json")).unwrap();
+        assert!(!saved.contains("pass word"));
+        desk.run(&create).ok();
 
-    desk.run(&["logout", "--server", &server.url]).ok();
-    desk.write("cardex/logins.json", saved);
-    desk.run(&create).refused("run `cardex login`");
+        desk.pipe(if ending == login { b"pass word" } else { b"" }, ending).ok();
+        desk.write("cardex/logins.json", saved);
+        desk.run(&create).refused("run `cardex login`");
+    }
+}
+
+#[test]
+fn a_password_that_is_typed_is_hashed_and_not_shown() {
+    let Some(ran) = Desk::new().at_terminal("cardex keys hash-password", Typed::Unseen("pass word")) else { return };
+    let shown = ran.ok();
+    assert!(shown.starts_with("Password: \r\n") && !shown.contains("pass word"), "{shown}");
+    let hash = shown.lines().last().unwrap();
+    let (desk, server) = desk_with(&format!("[auth]\nform = true\nusers.operator.password = '{hash}'"));
+    desk.pipe(b"pass word", &["login", "--user", "operator", "--server", &server.url]).ok();
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod login;
 mod mcp;
 mod publish;
 mod references;
+mod saved_files;
 mod search;
 mod serve;
 mod skills;

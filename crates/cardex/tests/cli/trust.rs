@@ -2,7 +2,7 @@
 
 use cardex_testkit::cards::card;
 
-use crate::harness::Desk;
+use crate::harness::{Desk, Typed};
 
 impl Desk {
     fn text_of(&self, path: &str) -> String {
@@ -53,6 +53,18 @@ fn drafts_are_listed_shown_rejected_and_approved() {
     let digest = shown.trim_end().rsplit(' ').next().unwrap();
     assert_eq!(desk.run(&["review", "approve", "team/agent", "--digest", digest]).ok(), "Approved team/agent@2.\n");
     assert!(desk.run(&["search"]).ok().starts_with("team/agent\t2\t"));
+}
+
+#[test]
+fn at_a_terminal_a_draft_is_shown_and_approved_only_on_a_yes() {
+    let desk = Desk::with_server();
+    desk.write("card.json", card("agent", "1", &["plan"]).to_string());
+    desk.run(&["trust", "require", "team", "--approval"]).ok();
+    desk.run(&["publish", "card.json", "--group", "team"]).ok();
+    for (typed, said) in [("", "it was not approved"), ("no", "it was not approved"), ("Y", "Approved team/agent@1.")] {
+        let Some(ran) = desk.at_terminal("cardex review approve team/agent", Typed::Seen(typed)) else { return };
+        assert!(["Does plan", "Approve it? [y/N]", said].iter().all(|text| ran.out.contains(text)), "{ran:?}");
+    }
 }
 
 #[test]

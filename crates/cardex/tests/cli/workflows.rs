@@ -27,14 +27,7 @@ fn desk() -> Desk {
 #[test]
 fn a_file_or_an_entry_runs_and_is_listed() {
     let desk = desk();
-    desk.write(
-        "utf16.yaml",
-        [0xFF, 0xFE]
-            .into_iter()
-            .chain(INNER.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes))
-            .collect::<Vec<_>>(),
-    );
-    let ran = desk.run(&["run", "utf16.yaml", "hi", "there"]);
+    let ran = desk.run(&["run", "all/b.yaml", "hi", "there"]);
     assert!(ran.err.contains("completed      a  g/echo@1.0.0  echo(hi there)"), "{ran:?}");
     assert_eq!(ran.ok(), "ask(echo(hi there))\n");
     let run = desk.run(&["run", "g/outer", "hi", "--json"]).json();
