@@ -62,6 +62,13 @@ impl Reading {
         self.unreadable.iter().chain(&self.problems).take(PROBLEM_LIMIT).cloned().collect()
     }
 
+    /// It reads well here, but is served as it is, to clients that expect UTF-8.
+    fn utf16_notice(&self) -> Option<Problem> {
+        let is_utf16 = matches!(self.document.bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+        let notice = || Problem::new("", "it is JSON in UTF-16, which many clients cannot read; save it as UTF-8");
+        (is_utf16 && self.document.media_type.contains("json")).then(notice)
+    }
+
     fn check_validity(&self, level: Option<&str>) -> Result<Vec<Problem>> {
         let unreadable = self.unreadable.is_some();
         match level {
@@ -90,6 +97,7 @@ impl Catalog {
             Box::pin(self.judge_workflow(&basis.caller, reading.document.bytes.clone(), own)).await?;
         }
         let mut warnings = reading.check_validity(basis.rules.get(RuleType::Validity))?;
+        warnings.extend(reading.utf16_notice());
         warnings.extend(self.check_embedded_card(reading).await?);
         if reading.artifact_type == ArtifactType::AgentSkill {
             warnings.extend(skills::scan(basis.rules.get(RuleType::Scanning), reading).await?);

@@ -4,6 +4,7 @@ use cardex_catalog::commands::{self, IfExists, Naming, NewVersion};
 use cardex_catalog::query::Paging;
 use cardex_catalog::records::Metadata;
 use cardex_catalog::*;
+use cardex_formats::syntax;
 
 use super::answers::{Deleted, Entry, History, Published, Version};
 use super::arguments::{Content, Delete, Get, Publish, Versions, page_size, version_path};
@@ -31,8 +32,13 @@ pub(super) async fn get(catalog: &Catalog, reader: Reader<'_>, get: Get) -> Resu
         signature: reader.signature(served).state,
         media_type: stored.media_type.to_string(),
         size: stored.size,
-        content: content.as_deref().map(Content::write),
+        content: content.as_deref().map(readable),
     })
+}
+
+/// Text in any encoding is given as text.
+fn readable(bytes: &[u8]) -> String {
+    Content::write(syntax::text(bytes).as_deref().map_or(bytes, str::as_bytes))
 }
 
 pub(super) fn versions(reader: Reader, versions: Versions) -> Result<History> {

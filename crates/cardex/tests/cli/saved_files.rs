@@ -5,7 +5,7 @@ use cardex_testkit::process::Server;
 use cardex_testkit::receiver::Site;
 use cardex_testkit::skills::{archive, skill};
 use cardex_testkit::workers::{Sent, Workers};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::harness::{Desk, http};
 
@@ -43,11 +43,13 @@ fn documents_and_controls_mean_the_same_however_they_are_saved() {
         let published = desk.run(&["publish", &folder, "--group", "g", "--json"]).json();
         let ids = Vec::from_iter(published["files"].as_array().unwrap().iter().map(|file| &file["artifactId"]));
         assert_eq!(ids, ["echo", "flow", "greeting", "pdf"]);
+        assert_eq!(published["files"][0].to_string().contains("it is JSON in UTF-16"), saving >= 2, "{published}");
         assert!(desk.run(&["search", "повторяет"]).ok().starts_with("g/echo\t"));
         for workflow in ["g/flow", &format!("{folder}/FLOW.Yaml")] {
             assert_eq!(desk.run(&["run", workflow, "世界", "--json"]).json()["output"], "echo(Grüße,\n世界)");
         }
         let url = &desk.server.as_ref().unwrap().url;
+        assert!(desk.run(&["call", url, "get g/echo"]).ok().contains("Повторяет текст"));
         let render = format!("{url}/apis/registry/v3/groups/g/artifacts/greeting/versions/branch=latest/render");
         let body = savings("{\"variables\":\n{\"name\": \"世界\"}}")[saving].clone();
         let rendered: Value = http().post(render).body(body).send().unwrap().json().unwrap();
@@ -109,7 +111,7 @@ fn settings_secrets_and_keys_are_read_however_they_are_saved() {
         assert_eq!(agent.visits()[earlier].headers["authorization"], "Bearer s3cr3t");
         let signed = desk.run(&["sign", "card.json", "--key", "key.pem"]).ok();
         let verified = desk.pipe(&savings(&signed)[saving], &["verify", "-", "--keys", "jwks.json", "--json"]);
-        assert_eq!(verified.json()["state"], json!("verified"));
+        assert_eq!(verified.json()["state"], "verified");
     }
 }
 
