@@ -77,9 +77,9 @@ async function proposal(name, signal) {
   const target = parseEntry(name);
   const api = withQuery(`${entryApi(target)}/review`, { version: target.version });
   // The digest is read before the content, so that a draft which is edited in between cannot be approved unseen.
-  /** @type {Submission} */
+  /** @type {Submission & {references: string[]}} */
   const submission = await get(api, {}, signal);
-  const { version, decision, digest } = submission;
+  const { version, decision, digest, references } = submission;
   /** @type {Entry} */
   const entry = await get(entryApi(target), { version }, signal);
 
@@ -120,6 +120,7 @@ async function proposal(name, signal) {
       !decision &&
       !approve &&
       notice("info", "Approving takes someone who runs the group, and is not among the authors."),
+    references.length > 0 && notice("info", `It is approved with its references: ${references.join(", ")}.`),
     entry.version?.state !== "DISABLED" &&
       (await (entry.latest ? difference(entry, entry.latest, version, signal) : firstVersion(entry, version, signal))),
   );

@@ -24,16 +24,12 @@ impl Judgement {
         let (artifact, entry) = (reader.artifact(&path.group, &path.artifact)?, reader.version(path)?);
         reader.may_review(entry, self.verdict)?;
         let (version, approves) = (&entry.version, self.verdict == Verdict::Approved);
-        let mut targets = reader.closure(if approves { &version.content.references } else { &[] })?.targets.into_iter();
-        let is_other_draft =
-            |to: &Arc<VersionEntry>| to.version.state == State::Draft && to.version.number != version.number;
-        let conflict = match targets.find_map(|(_, target)| target.filter(is_other_draft)) {
+        let conflict = match approves.then(|| obstacle(reader, artifact, version)).transpose()?.flatten() {
             _ if !reader.view.requirements(&path.group).approval => "is in a group that requires no approval".into(),
             _ if version.content.hash != self.digest => "has other content than was reviewed; look at it again".into(),
             _ if version.is_approved() => "is approved already".into(),
             _ if version.state != State::Draft && !approves => "is no draft, so it cannot be rejected".into(),
-            // What that holds could still be replaced.
-            Some(draft) => format!("refers to the draft {}; release that first", draft.name()),
+            Some(obstacle) => obstacle,
             _ => return Ok((&artifact.artifact, entry)),
         };
         Err(Error::new(ErrorKind::Conflict, format!("{} {conflict}", entry.name())))
@@ -46,6 +42,24 @@ impl Judgement {
         version.review.get_or_insert_default().decision = Some(decision);
         version
     }
+}
+
+/// Why approving a version would serve something else than its reviewer means to.
+fn obstacle(reader: Reader, artifact: &ArtifactEntry, version: &Version) -> Result<Option<String>> {
+    let newer = artifact.latest.as_ref().filter(|latest| latest.version.order > version.order);
+    if let Some(newer) = newer.filter(|_| version.state == State::Draft) {
+        let newer = newer.name();
+        return Ok(Some(format!("is older than {newer}, and would replace it; reject it, or disable that first")));
+    }
+    // What these lead to could still be replaced without a review.
+    Ok(reader.closure(&version.content.references)?.targets.into_iter().find_map(|(reference, target)| {
+        if (reference.version.is_none() || target.is_none()) && !reader.view.requirements(&reference.group()).approval {
+            let name = reference.target_name();
+            return Some(format!("refers to {name}, which could change without approval; name a version that exists"));
+        }
+        let draft = target.filter(|to| to.version.state == State::Draft && to.version.number != version.number)?;
+        Some(format!("refers to the draft {}; release that first", draft.name()))
+    }))
 }
 
 impl Catalog {

@@ -65,6 +65,8 @@ pub struct Proposal {
     pub compared: Option<Compared>,
     /// A unified diff from the latest version, or from nothing. Null for content that is binary or over 1 MiB.
     pub diff: Option<String>,
+    /// What its content refers to, which is approved with it, each as `NAME = GROUP/ID[@VERSION]`.
+    pub references: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -128,7 +130,8 @@ async fn show(call: &Call<'_>) -> Result<Response> {
     if latest.iter().chain([new]).all(|each| each.version.content.size <= DIFF_BYTES) {
         diff = tokio::task::spawn_blocking(move || unified_diff(&old_bytes, &upload.bytes)).await?;
     }
-    reply::json(&Proposal { submission: Submission::of(reader, new), compared, diff })
+    let references = new.version.content.references.iter().map(|one| format!("{} = {}", one.name, one.target_name()));
+    reply::json(&Proposal { submission: Submission::of(reader, new), compared, diff, references: references.collect() })
 }
 
 async fn decide(call: &Call<'_>) -> Result<Response> {

@@ -194,10 +194,25 @@ async fn a_merge_brings_no_approval_and_no_source() {
 }
 
 #[tokio::test]
-async fn nothing_is_approved_that_leads_to_a_draft_in_any_group() {
+async fn an_older_draft_does_not_replace_what_was_approved_since() {
+    let registry = registry().await;
+    for version in ["1", "2"] {
+        registry.submit("", &card("agent", version, &[])).await.ok();
+    }
+    registry.approve("agent").await;
+    registry.decide("agent", "version=1", "approved", "").await.refused(409, "is older than com.example/agent@2");
+    assert_eq!(registry.serves("agent").await.unwrap(), "2");
+    registry.put_state("agent", "2", "DISABLED").await.expect(204);
+    registry.decide("agent", "version=1", "approved", "").await.ok();
+    assert_eq!(registry.serves("agent").await.unwrap(), "1");
+}
+
+#[tokio::test]
+async fn references_are_shown_and_nothing_is_approved_that_leads_to_what_could_still_change() {
     let registry = registry().await;
     let create = async |group: &str, id: &str, is_draft: bool, target: Option<&str>| {
-        let references = target.map(|id| json!({"groupId": "lax", "artifactId": id, "version": "1", "name": id}));
+        let target = target.map(|name| name.split_once('@').map_or((name, None), |(id, version)| (id, Some(version))));
+        let references = target.map(|(id, at)| json!({"groupId": "lax", "artifactId": id, "version": at, "name": id}));
         let content =
             json!({"content": "{}", "contentType": "application/json", "references": Vec::from_iter(references)});
         let version = json!({"version": "1", "isDraft": is_draft, "content": content});
@@ -205,10 +220,19 @@ async fn nothing_is_approved_that_leads_to_a_draft_in_any_group() {
         registry.post(&format!("{V3}/groups/{group}/artifacts"), artifact).await.ok();
     };
     create("lax", "far", true, None).await;
-    create("lax", "near", false, Some("far")).await;
-    create("com.example", "schema", false, Some("near")).await;
+    create("lax", "near", false, Some("far@1")).await;
+    create("com.example", "schema", false, Some("near@1")).await;
     registry.decide("schema", "", "approved", "").await.refused(409, "refers to the draft lax/far@1");
     let state = format!("{V3}/groups/lax/artifacts/far/versions/1/state");
     registry.put(&state, json!({"state": "ENABLED"})).await.expect(204);
+    assert_eq!(
+        registry.get(&format!("{GROUP}/entries/schema/review")).await.ok()["references"],
+        json!(["near = lax/near@1"])
+    );
     registry.approve("schema").await;
+
+    for (id, target) in [("floating", "near"), ("dangling", "near@2")] {
+        create("com.example", id, false, Some(target)).await;
+        registry.decide(id, "", "approved", "").await.refused(409, &format!("lax/{target}, which could change"));
+    }
 }

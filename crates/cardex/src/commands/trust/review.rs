@@ -153,13 +153,14 @@ impl Target {
     }
 }
 
-fn print(Proposal { submission, compared, diff }: &Proposal) -> Result<()> {
+fn print(Proposal { submission, compared, diff, references }: &Proposal) -> Result<()> {
     let authors = submission.authors.join(", ");
     output::line(format_args!("{}{}{authors}", submission.entry, if authors.is_empty() { "" } else { " by " }))?;
     match diff {
         Some(diff) => diff.lines().try_for_each(output::line)?,
         None => output::line(format_args!("It is binary or large; `cardex get {}` has it.", submission.entry))?,
     }
+    references.iter().try_for_each(|reference| output::line(format_args!("Reference: {reference}")))?;
     if let Some(compared) = compared {
         for change in &compared.changes {
             let kind = if change.breaking { "breaking" } else { "change" };
