@@ -1,6 +1,6 @@
 //! What a step returns: reading it, and holding it to the schema that a card or the step names.
 
-use jsonschema::{PatternOptions, Validator};
+use jsonschema::{Keyword, PatternOptions, ValidationError, ValidationOptions, Validator};
 use serde_json::Value;
 
 use super::values::Entry;
@@ -10,6 +10,12 @@ use crate::manifest::lenient::Lenient;
 use crate::{ArtifactType, Document, syntax};
 
 const PATTERN_BYTES: usize = 1 << 18;
+/// A check cannot be stopped, and may apply each part of a schema to each part of an output. So the product of their
+/// sizes is limited, here in KiB each.
+const WORK_LIMIT: usize = 128 * 1024;
+/// The error of a choice lists those of all its branches, which doubles with each level. So a fault is explained
+/// without choices, and without the keywords whose meaning would change for that.
+const BRANCHING: [&str; 7] = ["anyOf", "oneOf", "not", "if", "contains", "unevaluatedProperties", "unevaluatedItems"];
 
 /// What a workflow needs of a card beyond its description.
 #[derive(Default)]
@@ -28,6 +34,9 @@ pub struct OutputSchema {
     root: Value,
     validator: Validator,
 }
+
+/// A keyword that everything meets.
+struct Waived;
 
 /// The object or list that a text is, also within the code fence that models like to add; or else the text.
 pub fn read_output(text: String) -> Value {
@@ -86,13 +95,31 @@ impl OutputSchema {
     }
 
     fn new(root: Value) -> Result<Self, String> {
-        let options = jsonschema::options().with_pattern_options(PatternOptions::regex().size_limit(PATTERN_BYTES));
-        let validator = options.build(&root).map_err(|error| format!("{:.200}", error.to_string()))?;
+        let validator = options().build(&root).map_err(|error| format!("{:.200}", error.to_string()))?;
         Ok(Self { root, validator })
     }
 
     pub fn check(&self, output: &Value) -> Result<(), String> {
-        self.validator.validate(output).map_err(|error| match error.instance_path().to_string() {
+        let [ours, theirs] = [&self.root, output].map(|value| super::weight(value).div_ceil(1024));
+        if ours * theirs > WORK_LIMIT {
+            return Err(format!("{theirs} KiB cannot be checked against {ours} KiB; the product is over {WORK_LIMIT}"));
+        }
+        match self.validator.is_valid(output) {
+            true => Ok(()),
+            false => {
+                Err(self.plain_fault(output).unwrap_or_else(|| format!("it fails one of {}", BRANCHING.join(", "))))
+            }
+        }
+    }
+
+    /// The first fault that takes none of [`BRANCHING`] to find.
+    fn plain_fault(&self, output: &Value) -> Option<String> {
+        let plain = BRANCHING
+            .iter()
+            .fold(options(), |options, word| options.with_keyword(*word, |_, _, _| Ok(Box::new(Waived))));
+        let validator = plain.build(&self.root).ok()?;
+        let error = validator.validate(output).err()?;
+        Some(match error.instance_path().to_string() {
             path if path.is_empty() => format!("{:.200}", error.masked().to_string()),
             path => format!("{:.200} at {path:.100}", error.masked().to_string()),
         })
@@ -122,4 +149,18 @@ impl OutputSchema {
         }
         None
     }
+}
+
+impl<'i> Keyword<'i> for Waived {
+    fn validate(&self, _: &'i Value) -> Result<(), ValidationError<'i>> {
+        Ok(())
+    }
+
+    fn is_valid(&self, _: &'i Value) -> bool {
+        true
+    }
+}
+
+fn options() -> ValidationOptions<'static> {
+    jsonschema::options().with_pattern_options(PatternOptions::regex().size_limit(PATTERN_BYTES))
 }

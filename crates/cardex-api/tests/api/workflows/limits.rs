@@ -51,3 +51,24 @@ async fn questions_count_toward_the_size_of_a_run() {
     assert!(run["error"].as_str().is_some_and(|error| error.contains("limit of 8 MiB")), "{}", run["state"]);
     desk.until(|workers| workers.canceled().len() == 3).await;
 }
+
+#[tokio::test]
+async fn a_large_output_is_not_checked_against_a_large_schema() {
+    let desk = Desk::new(&["a"], |sent| Answer::Data(json!({"a": "x".repeat(sent.text.parse().unwrap())}))).await;
+    desk.publish("g/schema", json!({"type": "object", "properties": {"a": {"not": {"const": "y".repeat(200 << 10)}}}}))
+        .await;
+    let step =
+        |bytes: usize| json!([{"id": "a", "agent": "g/a", "message": bytes.to_string(), "outputSchema": "g/schema"}]);
+    output(&desk.run(step(500 << 10)).await);
+    assert_failed(&desk.run(step(1 << 20)).await, "1025 KiB cannot be checked against 201 KiB");
+}
+
+#[tokio::test]
+async fn choices_that_double_with_each_level_are_not_followed_one_by_one() {
+    let desk = Desk::new(&["a"], |_| Answer::Data(json!({"a": 1}))).await;
+    let to = |level: usize| json!({"$ref": format!("#/$defs/{level}")});
+    let choices = (0..40).map(|level| (level.to_string(), json!({"anyOf": [to(level + 1), to(level + 1)]})));
+    let levels = Value::from_iter(choices.chain([("40".into(), json!({"type": "string"}))]));
+    desk.publish("g/schema", json!({"type": "object", "properties": {"a": to(0)}, "$defs": levels})).await;
+    assert_failed(&desk.run(json!([{"id": "a", "agent": "g/a", "outputSchema": "g/schema"}])).await, "anyOf");
+}
