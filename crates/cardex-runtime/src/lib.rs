@@ -21,5 +21,12 @@ pub mod tasks;
 pub mod webhooks;
 pub mod workflows;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use cardex_store::pem;
 pub use stop::Stop;
+
+/// Nothing that this crate guards can be left half done by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

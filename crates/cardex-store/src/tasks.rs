@@ -126,13 +126,12 @@ impl Store {
         })
     }
 
-    /// A page of tasks, newest first, each with its first event. With `is_prefix`, the agent's name need only start so.
-    pub fn task_openings(&self, search: &TaskSearch, is_prefix: bool) -> Result<Vec<(TaskRow, String)>> {
+    /// A page of tasks, newest first, each with its memo. With `is_prefix`, the agent's name need only start so.
+    pub fn task_memos(&self, search: &TaskSearch, is_prefix: bool) -> Result<Vec<(TaskRow, String)>> {
         let agent = if is_prefix { "substr(agent, 1, length($1)) = $1" } else { "agent = $1" };
         let owner = if search.owner.is_empty() { "$2 = ''" } else { "owner = $2" };
         let sql = format!(
-            "SELECT id, agent, owner, context, state, status_at, length,
-                (SELECT body FROM cardex_task_events WHERE task = id AND place = 0)
+            "SELECT id, agent, owner, context, state, status_at, length, memo
             FROM cardex_tasks WHERE {agent} AND {owner} AND ($3 = '' OR state = $3) AND (status_at, id) < ($4, $5)
             ORDER BY status_at DESC, id DESC LIMIT $6"
         );

@@ -126,8 +126,11 @@ pub(crate) fn note_missing<T>(program: &str) -> Option<T> {
     None
 }
 
+/// It lies below the ports that the system gives out, so that no other test's socket takes it while it is unused.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let next = || (10_000 + (std::process::id() % 1000 * 20 + TRIED.fetch_add(1, Ordering::Relaxed))) as u16;
+    std::iter::repeat_with(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
 /// Looks on `PATH`, and where Debian keeps the server's programs.

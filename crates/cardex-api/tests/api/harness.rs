@@ -1,6 +1,7 @@
 //! A registry of a test's own, and a terse way to ask it things.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use cardex_api::{App, Server, Settings};
 use cardex_catalog::Catalog;
@@ -127,4 +128,13 @@ impl Reply {
 /// One field of each item of a list.
 pub fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or_default()).collect()
+}
+
+/// Waits until something holds. The limit only ends a test that is failing, and measures nothing.
+pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    while !holds().await {
+        assert!(Instant::now() < deadline, "it never came true that {what}");
+        tokio::time::sleep(Duration::from_millis(30)).await;
+    }
 }

@@ -2,28 +2,32 @@
 
 use std::sync::Arc;
 
-use cardex_a2a::{Error, ErrorKind, Params, Reply, Request, Result};
+use cardex_a2a::{Error, ErrorKind, Operation, Params, Reply, Request, Result};
 use cardex_catalog::health::HealthState;
 use cardex_catalog::query::{Discovery, Paging};
-use cardex_catalog::{Action, Caller, Digest, EntryName, GroupId, Reader, Resource, VersionEntry};
+use cardex_catalog::{Action, Digest, EntryName, GroupId, Reader, Resource, VersionEntry, View};
 use cardex_formats::{ArtifactType, KeyKind};
 
 use super::audit::Trail;
 use super::errors::is_failure;
 use super::seal::{Route, Seal, no_such_task};
 use super::{CallContext, CallError, Pipeline, Target, in_protocol};
-use crate::governance::Facts;
+use crate::governance::{Facts, Tab};
 
 /// The most agents that one call tries.
 const ATTEMPT_LIMIT: usize = 5;
 
 impl Pipeline {
-    /// The agents in these groups that match and that the caller may call, in the order in which to try them:
+    /// The agents in these groups that match and that the caller may send a message, in the order in which to try them:
     /// those that are healthy and not failing come first, and take turns. The query's type and group are ignored.
-    pub fn candidates(&self, caller: &Caller, groups: &[GroupId], query: &Discovery) -> Vec<EntryName> {
+    pub fn candidates(&self, context: &CallContext, groups: &[GroupId], query: &Discovery) -> Vec<EntryName> {
         let view = self.catalog.view();
-        let ranked = self.ranked(view.reader(caller), groups, query, None).into_iter();
-        ranked.filter(|entry| may_call(view.reader(caller), entry)).map(|entry| entry.scope.name()).collect()
+        let mut ranked = self.ranked(view.reader(&context.caller), groups, query, None);
+        ranked.retain(|entry| {
+            let streams = Target::streams(&entry.version.content.description);
+            self.may_call(&view, context, entry, if streams { Operation::Stream } else { Operation::Send })
+        });
+        ranked.into_iter().map(|entry| entry.scope.name()).collect()
     }
 
     /// The agents behind a skill's address that the reader may see, oldest first.
@@ -45,6 +49,7 @@ impl Pipeline {
                 return Err(CallError::unsent(Trail::refuse_in(self, context, group, operation, error)));
             }
         };
+        let context = &CallContext { tab: (agents.len() != 1).then(Tab::default), ..context.clone() };
         if let Params::ListTasks(filter) = request.params {
             return Box::pin(self.list_skills_tasks(context, group, filter)).await.map_err(CallError::sent);
         }
@@ -91,12 +96,8 @@ impl Pipeline {
         let skill = context.skill.as_deref().unwrap_or_default();
         let conversation = Some(&*message.context_id).filter(|id| !id.is_empty());
         let ranked = self.ranked(reader, std::slice::from_ref(group), &having(skill), conversation);
-        let is_allowed = |target: &&&Arc<VersionEntry>| {
-            let facts =
-                Facts { caller: &context.caller, target, operation: params.operation().name(), skill, tool: "" };
-            may_call(reader, target) && self.governance.allows(&view, facts)
-        };
-        let mut allowed: Vec<_> = ranked.iter().filter(is_allowed).take(ATTEMPT_LIMIT).collect();
+        let allowed = ranked.iter().filter(|target| self.may_call(&view, context, target, params.operation()));
+        let mut allowed: Vec<_> = allowed.take(ATTEMPT_LIMIT).collect();
         if allowed.is_empty() {
             // The call to one of them is refused with the reason.
             let absent =
@@ -104,6 +105,13 @@ impl Pipeline {
             allowed.push(ranked.first().ok_or_else(absent)?);
         }
         Ok(allowed.into_iter().map(|entry| entry.scope.name()).collect())
+    }
+
+    /// Whether the caller's rights and the policies allow it.
+    fn may_call(&self, view: &View, context: &CallContext, target: &VersionEntry, operation: Operation) -> bool {
+        let (caller, skill) = (&context.caller, context.skill.as_deref().unwrap_or_default());
+        view.reader(caller).may(Action::Call, Resource::Artifact(&target.scope))
+            && self.governance.allows(view, Facts { caller, target, operation: operation.name(), skill, tool: "" })
     }
 
     /// For a conversation that the caller named, the order among equals is the same each time and on every replica.
@@ -144,10 +152,6 @@ impl Pipeline {
 
 fn having(skill: &str) -> Discovery<'_> {
     Discovery { with: vec![(KeyKind::Skill, skill)], ..Discovery::default() }
-}
-
-fn may_call(reader: Reader, entry: &VersionEntry) -> bool {
-    reader.may(Action::Call, Resource::Artifact(&entry.scope))
 }
 
 fn may_try_another(context: &CallContext, CallError { error, may_have_acted }: &CallError) -> bool {

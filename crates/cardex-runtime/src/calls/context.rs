@@ -8,6 +8,8 @@ use cardex_catalog::Caller;
 use compact_str::CompactString;
 use http::HeaderValue;
 
+use crate::governance::Tab;
+
 /// It has no `Debug`, since it may hold a token.
 #[derive(Clone)]
 pub struct CallContext {
@@ -26,6 +28,10 @@ pub struct CallContext {
     pub repeatable: bool,
     /// What the caller speaks, in whose version its push notifications are written.
     pub protocol: Protocol,
+    /// For a call that may go to several agents.
+    pub tab: Option<Tab>,
+    /// It cancels a task that a run began. That must work also once the caller has lost its rights, so it takes none.
+    pub calls_off: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -38,7 +44,7 @@ pub struct CallError {
 
 impl CallContext {
     pub fn new(caller: Caller) -> Self {
-        let (runs, traceparent, tracestate, token, skill) = Default::default();
+        let (runs, traceparent, tracestate, token, skill, tab) = Default::default();
         Self {
             caller,
             hops: 0,
@@ -49,6 +55,8 @@ impl CallContext {
             skill,
             repeatable: false,
             protocol: Protocol::JsonRpc,
+            tab,
+            calls_off: false,
         }
     }
 }

@@ -18,11 +18,10 @@ use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep};
-use url::Url;
 
 use super::Target;
 use super::errors::of_failure;
-use crate::outbound::{Failure, Outbound};
+use crate::outbound::{Failure, Outbound, parse_address};
 
 /// How often a quiet HTTP/2 connection is tested while a call waits on it.
 const PING_INTERVAL: Duration = Duration::from_secs(300);
@@ -159,12 +158,8 @@ impl tower_service::Service<Uri> for Guarded {
 
     fn call(&mut self, uri: Uri) -> Self::Future {
         let outbound = self.0.clone();
-        Box::pin(async move { outbound.connect(&url_of(&uri)?).await.map(TokioIo::new) })
+        Box::pin(async move { outbound.connect(&parse_address(&uri.to_string())?).await.map(TokioIo::new) })
     }
-}
-
-fn url_of(uri: &Uri) -> Result<Url, Failure> {
-    uri.to_string().parse().map_err(|error| Failure::Refused(format!("the address is no URL: {error}")))
 }
 
 #[cfg(test)]

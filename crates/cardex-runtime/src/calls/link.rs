@@ -76,14 +76,15 @@ impl Link {
                 return Err(CallError { may_have_acted, error: Box::pin(self.passage.failed(error)).await });
             }
         };
+        if let Outcome::Stream(events) = outcome {
+            self.passage.trail.answered();
+            return Ok(Reply { outcome: Outcome::Stream(self.relay(events)), extensions });
+        }
         self.passage.answered();
         match &mut outcome {
             Outcome::Sent(event) => self.note_ids(event),
             Outcome::Task(task) => self.passage.trail.name_task(&task.id, &task.context_id),
             _ => {}
-        }
-        if let Outcome::Stream(events) = outcome {
-            return Ok(Reply { outcome: Outcome::Stream(self.relay(events)), extensions });
         }
         self.passage.inspect_reply(&mut outcome).await.map_err(CallError::sent)?;
         self.restore_webhooks(&mut outcome);

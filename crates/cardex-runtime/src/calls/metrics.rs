@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cardex_catalog::Reader;
@@ -13,6 +13,7 @@ use prometheus_client::registry::Registry;
 
 use super::Pipeline;
 use super::audit::CallOutcome;
+use crate::lock;
 
 /// In seconds. The encoder writes the last as infinity.
 const BOUNDS: [f64; 11] = [0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0, 120.0, f64::MAX];
@@ -49,7 +50,7 @@ impl Pipeline {
         let mut snapshot = Snapshot::default();
         for ((group, id), peer) in self.peers.all() {
             let name = reader.artifact(&group, &id).map(|_| peer.name.clone()).unwrap_or_default();
-            snapshot.0.entry(name).or_default().add(&peer.figures.lock().unwrap_or_else(PoisonError::into_inner));
+            snapshot.0.entry(name).or_default().add(&lock(&peer.figures));
         }
         let (mut registry, mut page) = (Registry::with_prefix("cardex"), String::new());
         registry.register_collector(Box::new(snapshot));

@@ -31,6 +31,7 @@ use http::HeaderName;
 use link::Link;
 pub use mcp::McpRequest;
 pub use push::PUSH_PATH;
+pub(crate) use push::check_webhook;
 use seal::{Keys, Route};
 pub use settings::GatewaySettings;
 pub use target::Target;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cardex_a2a::{Error, ErrorKind, Result};
-use cardex_catalog::{Action, EntryName, Reader, Resource, VersionEntry};
+use cardex_catalog::{Action, Caller, EntryName, Reader, Resource, VersionEntry};
 use http::HeaderMap;
 
 use super::audit::{CallOutcome, Trail};
@@ -40,7 +40,8 @@ impl Passage {
         resolve: impl FnOnce(Reader) -> cardex_catalog::Result<Arc<VersionEntry>>,
     ) -> Result<Self> {
         let (view, mut trail) = (pipeline.catalog.view(), Trail::begin(pipeline, context, errand)?);
-        let reader = view.reader(&context.caller);
+        let server = Caller::UNRESTRICTED;
+        let reader = view.reader(if context.calls_off { &server } else { &context.caller });
         let entry = resolve(reader).map_err(|error| trail.refuse(in_protocol(error)))?;
         let peer = pipeline.peers.of(&entry.scope);
         trail.found(&peer, &entry);
@@ -53,7 +54,7 @@ impl Passage {
         }
         let (skill, Errand { operation, tool, .. }) = (context.skill.as_deref().unwrap_or_default(), errand);
         let facts = Facts { caller: &context.caller, target: &entry, operation, skill, tool };
-        let admitted = pipeline.governance.admit(&view, facts).await;
+        let admitted = pipeline.governance.admit(&view, facts, context.tab.as_ref()).await;
         let admission = admitted.map_err(|refusal| trail.refuse_by_rule(refusal))?;
         Ok(Self { trail, entry, admission, peer, in_hand: None })
     }
@@ -94,8 +95,13 @@ impl Passage {
     }
 
     pub fn answered(&mut self) {
-        self.peer.answered();
+        self.served();
         self.trail.answered();
+    }
+
+    /// The target works. Of a stream, only its end shows that.
+    pub fn served(&self) {
+        self.peer.answered();
     }
 
     /// Takes note of the target's error, and returns it as the caller may see it.

@@ -11,15 +11,16 @@ use cardex_a2a::{
     Error, ErrorKind, Event, Outcome, Params, Protocol, PushConfig, Result, Task, Transport, notification,
 };
 use cardex_catalog::Caller;
+use cardex_catalog::records::{Millis, now};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::errors::in_time;
 use super::link::Link;
 use super::seal::{Keys, Route};
 use super::{CallContext, Pipeline, in_protocol};
 use crate::governance::Content;
+use crate::outbound::{Outbound, parse_address};
 
 /// Where agents post, with the ticket as the parameter `ticket`.
 pub const PUSH_PATH: &str = "/gateway/push";
@@ -39,6 +40,7 @@ struct Ticket {
     route: Route,
     skill: Option<CompactString>,
     hops: u32,
+    expires_at: Millis,
 }
 
 impl Pipeline {
@@ -57,8 +59,8 @@ impl Pipeline {
             // Another replica may have just made the key.
             self.catalog.fresh_view().await.map_err(in_protocol)?;
         }
-        let ticket = self.known_keys().and_then(|keys| keys.read_ticket(ticket));
-        let Ticket { webhook, protocol, caller, agent, route, skill, hops } =
+        let ticket = self.known_keys().and_then(|keys| keys.read_ticket(ticket)).filter(|it| now() < it.expires_at);
+        let Ticket { webhook, protocol, caller, agent, route, skill, hops, .. } =
             ticket.ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such webhook"))?;
         let context = CallContext { skill, protocol, hops, ..CallContext::new(caller) };
         let event = cardex_a2a::read_notification(body)?;
@@ -102,11 +104,7 @@ impl Link {
         let unknown =
             || Error::new(ErrorKind::PushNotSupported, "push notifications take the setting server.public_url");
         let own_url = pipeline.own_url.get().ok_or_else(unknown)?;
-        let url: Url =
-            config.url.parse().map_err(|error| Error::invalid(format!("the push URL is not valid: {error}")))?;
-        let guarded = pipeline.egress.outbound.check(&url);
-        guarded.map_err(|refusal| Error::invalid(format!("the push URL is refused: {refusal}")))?;
-        notification(config, context.protocol, &Event::Task(Task::default()))?;
+        check_webhook(&pipeline.egress.outbound, config, context.protocol)?;
         let PushConfig { id, task_id, url, token, authentication, .. } = std::mem::take(config);
         let webhook = PushConfig { url, token, authentication, ..PushConfig::default() };
         if to_bytes(&webhook).len() > CONFIG_BYTES {
@@ -114,7 +112,8 @@ impl Link {
         }
         let CallContext { caller, skill, protocol, hops, .. } = context.clone();
         let agent = self.passage.entry.scope.name().to_string();
-        let ticket = Ticket { webhook, protocol, caller, agent, route: self.route, skill, hops };
+        let expires_at = now() + Millis::from(pipeline.settings.push_seconds) * 1000;
+        let ticket = Ticket { webhook, protocol, caller, agent, route: self.route, skill, hops, expires_at };
         let url = format!("{own_url}{}", pipeline.keys().await?.write_ticket(&ticket));
         *config = PushConfig { id, task_id, url, ..PushConfig::default() };
         Ok(())
@@ -137,6 +136,13 @@ impl Link {
             }
         }
     }
+}
+
+/// Refuses one that nothing could be posted to.
+pub(crate) fn check_webhook(outbound: &Outbound, config: &PushConfig, protocol: Protocol) -> Result<()> {
+    let allowed = parse_address(&config.url).and_then(|url| outbound.check(&url));
+    allowed.map_err(|refusal| Error::invalid(format!("the push URL is refused: {refusal}")))?;
+    notification(config, protocol, &Event::Task(Task::default())).map(drop)
 }
 
 /// The webhook that a request sets. One under a name of 0.3 is dropped, since an agent of 0.3 would use it.

@@ -1,6 +1,6 @@
 //! Passes an agent's events on one at a time, under the same governance as a whole reply.
 
-use cardex_a2a::{Event, Events, Result};
+use cardex_a2a::{Event, Events, Result, TaskState};
 use futures_util::{StreamExt, stream};
 
 use super::link::Link;
@@ -45,10 +45,17 @@ impl Flow {
         let passage = &mut self.link.passage;
         passage.confirm()?;
         let inspected = match arrived {
-            Some(Ok(event)) => passage.admission.inspect_event(event).await,
+            Some(Ok(event)) => {
+                // Many callers leave at this event, without reading on to the end.
+                if event.state().is_some_and(TaskState::is_settled) {
+                    passage.served();
+                }
+                passage.admission.inspect_event(event).await
+            }
             Some(Err(error)) => return Err(passage.failed(error).await),
             None => {
                 self.events = None;
+                passage.served();
                 passage.admission.flush().await
             }
         };

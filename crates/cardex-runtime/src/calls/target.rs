@@ -26,7 +26,11 @@ impl<'a> Target<'a> {
             let known = Protocol::ALL.map(|protocol| protocol.to_string()).join(", ");
             Error::unsupported(format!("its card lists no interface of these kinds: {known}"))
         })?;
-        Ok(Self { endpoint, streams: card.values(KeyKind::Capability).any(|capability| capability == "streaming") })
+        Ok(Self { endpoint, streams: Self::streams(card) })
+    }
+
+    pub fn streams(agent: &Description) -> bool {
+        agent.values(KeyKind::Capability).any(|capability| capability == "streaming")
     }
 }
 

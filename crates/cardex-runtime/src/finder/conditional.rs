@@ -21,6 +21,8 @@ pub struct Download {
     /// As the server states it.
     pub media_type: Option<String>,
     pub validators: Validators,
+    /// Where a redirect led.
+    pub moved_to: Option<Url>,
 }
 
 impl Validators {
@@ -49,6 +51,7 @@ impl Finder<'_> {
         let modified = header(LAST_MODIFIED).filter(|time| Some(time) != fetched.headers.get(DATE));
         let validators = Validators { tag: header(ETAG), modified };
         let media_type = fetched.headers.get(CONTENT_TYPE).and_then(|stated| stated.to_str().ok()).map(Into::into);
-        Ok(Some(Download { bytes: fetched.success()?, media_type, validators }))
+        let moved_to = (fetched.url != *url).then(|| fetched.url.clone());
+        Ok(Some(Download { bytes: fetched.success()?, media_type, validators, moved_to }))
     }
 }

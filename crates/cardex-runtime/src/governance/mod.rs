@@ -13,7 +13,7 @@ mod quotas;
 mod refusal;
 mod rulebook;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use admission::Admission;
 use arc_swap::ArcSwap;
@@ -23,9 +23,11 @@ pub use explain::{Explanation, explain};
 pub use inspection::Content;
 use plan::Plan;
 pub use policies::{Outcome, PolicyOutcome};
+pub use quotas::Tab;
 pub use refusal::{Refusal, Report, Stage};
 use rulebook::Rulebook;
 
+use crate::lock;
 use crate::outbound::Outbound;
 
 /// Cheap to clone; clones share their counts and tokens.
@@ -83,10 +85,10 @@ impl Governance {
     }
 
     /// Asks the policies, then the quotas. Access is the caller's to check first.
-    pub async fn admit(&self, view: &View, facts: Facts<'_>) -> Result<Admission, Refusal> {
+    pub async fn admit(&self, view: &View, facts: Facts<'_>, tab: Option<&Tab>) -> Result<Admission, Refusal> {
         let Some(plan) = self.plan(view, facts) else { return Ok(Admission::default()) };
         let report = plan.verdict.clone()?;
-        match self.0.ledger.spend(&plan.charges).await {
+        match self.0.ledger.spend(&plan.charges, tab).await {
             Ok(places) => Ok(Admission::new(plan, report, places)),
             Err(refusal) => Err(refusal.after(&report)),
         }
@@ -111,9 +113,4 @@ impl Governance {
         }
         (!rulebook.is_empty()).then(|| Plan::of(&self.0, &rulebook, view, facts))
     }
-}
-
-/// Nothing here can be left half done by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Shared;
 use super::verdict::{Streak, lapsed};
+use crate::lock;
 
 /// How often the board is searched for results that have run out, and for entries that were erased.
 const SWEEP_INTERVAL: Millis = 2000;
@@ -24,10 +25,11 @@ impl Ledger {
     /// It blocks. Results that cannot be stored now are weighed again the next time.
     pub fn settle(&mut self, shared: &Shared) -> Result<()> {
         let fresh: Vec<_> = {
-            let results = &mut *shared.results();
+            let results = &mut *lock(&shared.results);
             results.fresh.drain().filter_map(|entry| Some((entry, results.streaks.get(&entry)?.clone()))).collect()
         };
-        self.weigh(shared, &fresh).inspect_err(|_| shared.results().fresh.extend(fresh.iter().map(|(entry, _)| *entry)))
+        self.weigh(shared, &fresh)
+            .inspect_err(|_| lock(&shared.results).fresh.extend(fresh.iter().map(|(entry, _)| *entry)))
     }
 
     fn weigh(&mut self, shared: &Shared, fresh: &[(Number, Streak)]) -> Result<()> {
@@ -40,7 +42,7 @@ impl Ledger {
         let sweeps = (now - self.swept_at).abs() >= SWEEP_INTERVAL;
         if sweeps {
             self.swept_at = now;
-            shared.results().streaks.retain(|_, streak| streak.last.expires_at > Some(now));
+            lock(&shared.results).streaks.retain(|_, streak| streak.last.expires_at > Some(now));
         }
         let changes = |board: &HealthBoard| changes(shared, board, fresh, sweeps.then_some(now));
         if changes(&board).is_empty() {

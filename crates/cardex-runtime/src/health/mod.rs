@@ -9,7 +9,7 @@ mod rounds;
 mod settings;
 mod verdict;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cardex_catalog::health::{Evidence, Health, HealthChecks};
@@ -20,8 +20,8 @@ pub use settings::HealthSettings;
 pub use verdict::Observation;
 use verdict::Streak;
 
-use crate::Stop;
 use crate::leases::in_store;
+use crate::{Stop, lock};
 
 /// The longest that a result waits to be stored, and another replica to see it.
 const TICK: Duration = Duration::from_millis(500);
@@ -72,7 +72,7 @@ impl Monitor {
     pub fn status(&self, entry: &ArtifactEntry) -> Option<Health> {
         let number = entry.artifact.number;
         let stored = self.0.catalog.health_board().get(number)?.clone();
-        let last = self.0.results().streaks.get(&number).map(|streak| streak.last.clone());
+        let last = lock(&self.0.results).streaks.get(&number).map(|streak| streak.last.clone());
         let is_later =
             |last: &Health| (last.state, last.by) == (stored.state, stored.by) && last.checked_at > stored.checked_at;
         Some(last.filter(is_later).map(|last| Health { since: stored.since, ..last }).unwrap_or(stored))
@@ -99,7 +99,7 @@ impl Monitor {
     }
 
     fn note(&self, artifact: Number, result: Health) {
-        let mut results = self.0.results();
+        let mut results = lock(&self.0.results);
         let before = results.streaks.get(&artifact);
         // A heartbeat that waits to be stored must not give way to a probe.
         let holds = |before: &Streak| before.last.is_heartbeat_at(result.checked_at);
@@ -112,15 +112,6 @@ impl Monitor {
 
     async fn settle(&self) -> Result<()> {
         let shared = self.0.clone();
-        in_store(self.0.catalog.store(), move |_| {
-            shared.ledger.lock().unwrap_or_else(PoisonError::into_inner).settle(&shared)
-        })
-        .await
-    }
-}
-
-impl Shared {
-    fn results(&self) -> MutexGuard<'_, Results> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+        in_store(self.0.catalog.store(), move |_| lock(&shared.ledger).settle(&shared)).await
     }
 }

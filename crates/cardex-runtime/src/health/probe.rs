@@ -10,12 +10,11 @@ use cardex_catalog::health::HealthState;
 use cardex_formats::{ArtifactType, Interface};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
-use url::Url;
 
 use super::Observation;
 use crate::calls::Egress;
 use crate::mcp_client::McpClient;
-use crate::outbound::{Failure, Outbound};
+use crate::outbound::{Failure, Outbound, parse_address};
 
 /// No agent has this task, and one that works says so.
 const TASK_ID: &str = "cardex-health-probe";
@@ -80,14 +79,14 @@ impl Probe {
     }
 
     async fn ask_server(&self, at: &Interface, started: Instant) -> Result<Observation, Failure> {
-        let (url, headers) = (&url_of(at)?, &HeaderMap::new());
+        let (url, headers) = (&parse_address(&at.url)?, &HeaderMap::new());
         McpClient { outbound: &self.outbound, url, headers, time_limit: self.time_limit }.ping(None).await?;
         Ok(Observation::up(started.elapsed()))
     }
 
     /// Where the protocol is not ours to speak, the head of a reply to GET has to do.
     async fn ask_anything(&self, at: &Interface, started: Instant) -> Result<Observation, Failure> {
-        let status = self.outbound.send(self.outbound.request(Method::GET, &url_of(at)?)?).await?.status();
+        let status = self.outbound.send(self.outbound.request(Method::GET, &parse_address(&at.url)?)?).await?.status();
         match status.as_u16() {
             401 | 403 | 500.. => Err(Failure::Status(status)),
             _ => Ok(Observation::up(started.elapsed())),
@@ -99,8 +98,4 @@ impl Transport for Watched<'_> {
     async fn send(&self, request: http::Request<Bytes>) -> cardex_a2a::Result<http::Response<Body>> {
         self.egress.send(request).await.inspect(|reply| _ = self.status.set(reply.status()))
     }
-}
-
-fn url_of(interface: &Interface) -> Result<Url, Failure> {
-    interface.url.parse().map_err(|error| Failure::Refused(format!("the address is no URL: {error}")))
 }

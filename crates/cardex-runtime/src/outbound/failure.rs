@@ -33,6 +33,15 @@ impl Failure {
         matches!(self, Self::Refused(_) | Self::Unreachable(_))
     }
 
+    /// Whether the same request may succeed later.
+    pub fn may_pass(&self) -> bool {
+        match self {
+            Self::Refused(_) => false,
+            Self::Status(status) => matches!(status.as_u16(), 408 | 429 | 500..),
+            _ => true,
+        }
+    }
+
     pub(super) fn unreachable(cause: impl Display) -> Self {
         Self::Unreachable(cause.to_string())
     }

@@ -43,6 +43,8 @@ struct Shared {
 /// A whole reply, of any status.
 #[derive(Debug)]
 pub struct Fetched {
+    /// Where it came from, after any redirect.
+    pub url: Url,
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Bytes,
@@ -193,11 +195,16 @@ impl Fetched {
             }
             body.extend_from_slice(&chunk);
         }
-        Ok(Self { status: response.status(), headers: std::mem::take(response.headers_mut()), body: body.into() })
+        let headers = std::mem::take(response.headers_mut());
+        Ok(Self { url: response.url().clone(), status: response.status(), headers, body: body.into() })
     }
 
     /// The body, if the status is 2xx.
     pub fn success(self) -> Result<Bytes, Failure> {
         if self.status.is_success() { Ok(self.body) } else { Err(Failure::Status(self.status)) }
     }
+}
+
+pub(crate) fn parse_address(text: &str) -> Result<Url, Failure> {
+    text.parse().map_err(|error| Failure::Refused(format!("the address is no URL: {error}")))
 }

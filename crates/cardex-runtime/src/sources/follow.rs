@@ -10,10 +10,11 @@ use cardex_catalog::{Caller, Error, Result, View};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::Sources;
 use super::pass::{Memory, Pass, Trigger};
 use super::status::{Outcome, Status};
-use super::{Sources, locked};
 use crate::leases::{in_store, lead};
+use crate::lock;
 
 /// Passes start on multiples of this, so that the process wakes once for many of them.
 const TICK: Duration = Duration::from_millis(250);
@@ -72,9 +73,13 @@ impl Sources {
 
     /// The newer of `stored` and what this replica knows.
     pub(super) fn status_of(&self, id: &str, stored: Option<Status>) -> Status {
-        let slot = locked(&self.0.slots).get(id).and_then(Weak::upgrade);
-        let own = slot.map(|slot| locked(&slot.status).clone());
+        let slot = lock(&self.0.slots).get(id).and_then(Weak::upgrade);
+        let own = slot.map(|slot| lock(&slot.status).clone());
         stored.into_iter().chain(own).max_by_key(|status| status.checked_on).unwrap_or_default()
+    }
+
+    pub(super) async fn status(&self, id: &str) -> Result<Status> {
+        Ok(self.status_of(id, self.stored_statuses(Some(vec![id.into()])).await?.remove(id)))
     }
 
     /// Also gives whether the status is news.
@@ -84,15 +89,15 @@ impl Sources {
         if let Trigger::Refresh(_) = trigger {
             // Requests that have piled up behind a pass share the next one.
             if memory.last_request.as_ref().is_some_and(|(began, last)| *began > asked && *last == trigger) {
-                return (locked(&slot.status).clone(), false);
+                return (lock(&slot.status).clone(), false);
             }
             memory.last_request = Some((Instant::now(), trigger.clone()));
         }
         let only = if let Trigger::Refresh(key) = &trigger { key.clone() } else { None };
-        let next_in = pause(&source.terms, locked(&slot.status).failures.saturating_add(1));
+        let next_in = pause(&source.terms, lock(&slot.status).failures.saturating_add(1));
         let outcome = Box::pin(Pass::new(&self.0.around, id, source, trigger, next_in).run(memory)).await;
         let outcome = outcome.unwrap_or_else(|error| Outcome { error: Some(error.message), ..Outcome::default() });
-        let mut status = locked(&slot.status);
+        let mut status = lock(&slot.status);
         if !self.0.around.still_has(id, source) {
             return (status.clone(), false);
         }
@@ -106,25 +111,29 @@ impl Sources {
 
     fn slot(&self, id: &str, stored: Option<Status>) -> Arc<Slot> {
         let status = self.status_of(id, stored);
-        let mut slots = locked(&self.0.slots);
+        let mut slots = lock(&self.0.slots);
         let slot = slots.get(id).and_then(Weak::upgrade).unwrap_or_default();
         slots.insert(id.into(), Arc::downgrade(&slot));
-        *locked(&slot.status) = status;
+        *lock(&slot.status) = status;
         slot
     }
 
     fn forget_if_unused(&self, id: &str) {
-        let mut slots = locked(&self.0.slots);
+        let mut slots = lock(&self.0.slots);
         if slots.get(id).is_some_and(|slot| slot.strong_count() == 0) {
             slots.remove(id);
         }
     }
 
     async fn keep_syncing(self, id: String, source: Source, slot: Arc<Slot>, epoch: Instant, unsaved: Unsaved) {
-        let (mut saved_on, failures) = {
-            let status = locked(&slot.status);
-            (status.checked_on, status.failures)
-        };
+        let mut last = lock(&slot.status).clone();
+        if last.checked_on < source.modified_on {
+            // Whoever has just set it is reading it, and is given the time to finish.
+            sleep(pause(&source.terms, 0).min(CATCH_UP) / 2).await;
+            last = self.status(&id).await.unwrap_or_default();
+        }
+        let (mut saved_on, failures) = (last.checked_on, last.failures);
+        drop(last);
         let (usual, since) = (pause(&source.terms, failures), Duration::from_millis((now() - saved_on).max(0) as u64));
         let mut due = Instant::now() + usual.checked_sub(since).unwrap_or(usual.min(CATCH_UP)).mul_f64(rand::random());
         loop {
@@ -134,7 +143,7 @@ impl Sources {
             due = Instant::now() + pause(&source.terms, status.failures).mul_f64(rand::random_range(0.9..1.1));
             if is_news || status.checked_on - saved_on >= RESAVE {
                 saved_on = status.checked_on;
-                locked(&unsaved).insert(id.clone(), status);
+                lock(&unsaved).insert(id.clone(), status);
             }
         }
     }
@@ -160,7 +169,7 @@ impl Leader<'_> {
                 // After a panic all start afresh, so that no source is dropped in silence.
                 ended.or_else(|error| if error.is_panic() { Err(Error::internal(error)) } else { Ok(()) })?;
             }
-            let unsaved = std::mem::take(&mut *locked(&self.unsaved));
+            let unsaved = std::mem::take(&mut *lock(&self.unsaved));
             self.sources.save(unsaved).await?;
         }
     }
@@ -171,8 +180,8 @@ impl Leader<'_> {
         for id in ids {
             self.running.remove(&id).inspect(AbortHandle::abort);
             let Some(source) = source_in(view, &id) else {
-                locked(&self.sources.0.slots).remove(&id);
-                locked(&self.unsaved).remove(&id);
+                lock(&self.sources.0.slots).remove(&id);
+                lock(&self.unsaved).remove(&id);
                 gone.push(id);
                 continue;
             };

@@ -15,7 +15,7 @@ mod settle;
 mod status;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use cardex_catalog::records::Number;
@@ -149,8 +149,4 @@ impl Sources {
     fn catalog(&self) -> &Arc<Catalog> {
         &self.0.around.catalog
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,8 +5,8 @@ use cardex_catalog::sources::SourceItem;
 use cardex_catalog::{ArtifactId, Digest, EntryName, Error, ErrorKind, Result, slug};
 
 use super::item::Item;
-use super::locked;
 use super::pass::Pass;
+use crate::lock;
 
 /// It leaves room for a suffix within the longest slug.
 const STEM_BYTES: usize = 100;
@@ -34,7 +34,7 @@ impl Pass<'_> {
                 return conflict(format!("{name} came from elsewhere; rename one of them, or take another group"));
             }
             let is_taken = holder.is_some_and(|holder| holder.key != item.key && self.may_list(holder.key));
-            if !is_taken && locked(&self.claimed).insert(id) {
+            if !is_taken && lock(&self.claimed).insert(id) {
                 let naming = Naming::Derived { origin: origin.into(), name: Some(name), fallback: None };
                 return Ok((naming, holder.map(|holder| holder.item.clone())));
             }

@@ -108,7 +108,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn sync(&self, memory: &mut Memory) -> Result<Outcome> {
-        let Listing { mut items, is_whole, is_empty } = self.list(memory).await?;
+        let Listing { mut items, is_whole, is_empty, .. } = self.list(memory).await?;
         let (terms, mut outcome) = (&self.source.terms, Outcome { is_empty, ..Outcome::default() });
         let mut keys = HashSet::with_capacity(items.len());
         let is_wanted =

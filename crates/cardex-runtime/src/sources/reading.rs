@@ -75,7 +75,7 @@ impl Pass<'_> {
             Body::Download(url) => self.finder(url, true).get(url, &validators, DOWNLOAD_BYTES).await?,
             Body::Live(url) => self.read_live(url, wanted, &validators, trace).await?,
         };
-        let Some(Download { bytes, media_type, validators }) = download else { return Ok(None) };
+        let Some(Download { bytes, media_type, validators, .. }) = download else { return Ok(None) };
         let digest = item.digest(&bytes);
         trace.validators = Some((digest, validators));
         if Some(digest) == current {

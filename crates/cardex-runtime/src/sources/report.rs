@@ -161,10 +161,6 @@ impl Sources {
             may_refresh: is_trusted,
         })
     }
-
-    async fn status(&self, id: &str) -> Result<Status> {
-        Ok(self.status_of(id, self.stored_statuses(Some(vec![id.into()])).await?.remove(id)))
-    }
 }
 
 impl LastSync {

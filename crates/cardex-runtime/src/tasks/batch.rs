@@ -1,12 +1,13 @@
 //! Commits the writes of many tasks together, so that they share one wait for the disk.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use cardex_catalog::{Error, ErrorKind, Result};
 use cardex_store::{Store, TaskWrite};
 use tokio::sync::oneshot;
 
 use crate::leases::in_store;
+use crate::lock;
 
 const BATCH_LIMIT: usize = 512;
 /// More waiting writes than this are refused, not queued.
@@ -28,7 +29,7 @@ impl Batches {
     pub async fn write(self: &Arc<Self>, store: &Arc<Store>, write: TaskWrite) -> Result<Option<String>> {
         let (reply, answer) = oneshot::channel();
         {
-            let mut queue = self.queue();
+            let mut queue = lock(&self.0);
             if queue.waiting.len() >= QUEUE_LIMIT {
                 return Err(Error::new(
                     ErrorKind::Unavailable,
@@ -58,13 +59,9 @@ impl Batches {
     }
 
     fn next(&self) -> Option<Vec<Waiting>> {
-        let mut queue = self.queue();
+        let mut queue = lock(&self.0);
         let count = queue.waiting.len().min(BATCH_LIMIT);
         queue.is_draining = count > 0;
         queue.is_draining.then(|| queue.waiting.drain(..count).collect())
-    }
-
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

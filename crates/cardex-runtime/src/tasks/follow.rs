@@ -1,13 +1,14 @@
 //! Follows the events of tasks. The newest are handed over in memory; a follower that falls behind reads the store.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use cardex_a2a::{Event, Result};
 use tokio::sync::watch;
 
 use super::record::from_text;
 use super::{Tasks, not_found};
+use crate::lock;
 
 /// A follower that is behind reads this many events at a time.
 const PAGE: i64 = 64;
@@ -47,7 +48,7 @@ pub(super) struct Follower {
 
 impl Watched {
     pub fn publish(&self, id: &str, length: i64, newest: Vec<Event>) {
-        let Some(progress) = self.entries().get(id).map(|entry| entry.progress.clone()) else { return };
+        let Some(progress) = lock(&self.0).get(id).map(|entry| entry.progress.clone()) else { return };
         progress.send_if_modified(|known| {
             let is_news = length > known.length;
             if is_news {
@@ -58,26 +59,22 @@ impl Watched {
     }
 
     pub fn ids(&self) -> Vec<String> {
-        self.entries().keys().cloned().collect()
+        lock(&self.0).keys().cloned().collect()
     }
 
     pub fn worked_on(&self) -> Vec<String> {
-        self.entries().iter().filter(|(_, entry)| entry.workers > 0).map(|(id, _)| id.clone()).collect()
+        lock(&self.0).iter().filter(|(_, entry)| entry.workers > 0).map(|(id, _)| id.clone()).collect()
     }
 
     pub fn is_worked_on(&self, id: &str) -> bool {
-        self.entries().get(id).is_some_and(|entry| entry.workers > 0)
-    }
-
-    fn entries(&self) -> MutexGuard<'_, HashMap<String, Entry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).get(id).is_some_and(|entry| entry.workers > 0)
     }
 }
 
 impl Watch {
     /// It misses nothing that is written from now on, so start it before reading the task.
     pub fn new(tasks: &Tasks, id: &str) -> Self {
-        let mut entries = tasks.0.watched.entries();
+        let mut entries = lock(&tasks.0.watched.0);
         let entry = entries.entry(id.into()).or_default();
         entry.watchers += 1;
         Self { tasks: tasks.clone(), id: id.into(), is_worker: false, progress: entry.progress.subscribe() }
@@ -86,7 +83,7 @@ impl Watch {
     /// Also keeps the task held for this process.
     pub fn working(tasks: &Tasks, id: &str) -> Self {
         let mut watch = Self::new(tasks, id);
-        tasks.0.watched.entries().entry(id.into()).or_default().workers += 1;
+        lock(&tasks.0.watched.0).entry(id.into()).or_default().workers += 1;
         watch.is_worker = true;
         watch
     }
@@ -104,7 +101,7 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let mut entries = self.tasks.0.watched.entries();
+        let mut entries = lock(&self.tasks.0.watched.0);
         let Some(entry) = entries.get_mut(&self.id) else { return };
         entry.watchers -= 1;
         entry.workers -= usize::from(self.is_worker);

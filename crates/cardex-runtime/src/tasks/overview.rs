@@ -1,13 +1,14 @@
 //! Tasks across agents and callers. Whoever asks has decided who may see them.
 
-use cardex_a2a::{Event, Events, Result, Task, TaskState};
+use cardex_a2a::{Events, Result, Task, TaskState};
 use cardex_catalog::Caller;
 use cardex_store::TaskSearch;
 use futures_util::StreamExt;
+use serde_json::Value;
 
 use super::follow::Watch;
 use super::list::{page_token, read_token};
-use super::record::{Record, USER, from_text, owner};
+use super::record::{Memo, Record, from_text, owner};
 use super::{Tasks, not_found};
 
 pub struct Held {
@@ -29,7 +30,9 @@ pub struct Overview<'a> {
 }
 
 pub struct Listed {
-    pub as_begun: Task,
+    pub id: String,
+    /// The executor's own.
+    pub notes: Value,
     pub caller: String,
     pub state: TaskState,
     pub status_at: i64,
@@ -49,7 +52,7 @@ impl Tasks {
         Ok(self.events(caller, task, watch.after(row.length), TaskState::is_terminal).take(count).boxed())
     }
 
-    /// A page, newest status first, and the token of the next. It reads one event of each task.
+    /// A page, newest status first, and the token of the next. It reads no event.
     pub async fn overview(&self, overview: Overview<'_>) -> Result<(Vec<Listed>, Option<String>)> {
         let Overview { agent, is_prefix, caller, state, after, limit } = overview;
         let search = TaskSearch {
@@ -60,16 +63,13 @@ impl Tasks {
             limit: limit as i64 + 1,
             ..TaskSearch::default()
         };
-        let mut found = self.in_store(move |store| store.task_openings(&search, is_prefix)).await?;
+        let mut found = self.in_store(move |store| store.task_memos(&search, is_prefix)).await?;
         let has_more = found.len() > limit;
         found.truncate(limit);
         let next = found.last().filter(|_| has_more).map(|(row, _)| page_token(row.status_at, &row.id));
-        let listed = found.into_iter().map(|(row, opening)| {
-            let mut as_begun = Task::default();
-            as_begun.apply(from_text::<Event>(&opening)?);
-            let (caller, state) =
-                (row.owner.strip_prefix(USER).unwrap_or_default().into(), format!("\"{}\"", row.state));
-            Ok(Listed { as_begun, caller, state: from_text(&state)?, status_at: row.status_at })
+        let listed = found.into_iter().map(|(row, memo)| {
+            let (Memo { caller, notes }, state) = (from_text(&memo)?, from_text(&format!("\"{}\"", row.state))?);
+            Ok(Listed { id: row.id, notes, caller: caller.name.into(), state, status_at: row.status_at })
         });
         Ok((listed.collect::<Result<_>>()?, next))
     }

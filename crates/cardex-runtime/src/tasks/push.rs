@@ -1,20 +1,19 @@
 //! Push notifications: a task's webhooks, and posting its events to each in order.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use bytes::Bytes;
-use cardex_a2a::{
-    Error, ErrorKind, Event, Protocol, PushConfig, PushPage, PushQuery, Result, Task, new_id, notification,
-};
+use cardex_a2a::{Error, ErrorKind, Event, Protocol, PushConfig, PushPage, PushQuery, Result, new_id, notification};
 use cardex_catalog::{Action, Resource};
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::record::{Record, from_text, to_text};
 use super::{Session, Tasks};
-use crate::outbound::Failure;
+use crate::calls::{check_webhook, in_protocol};
+use crate::lock;
+use crate::outbound::{Failure, parse_address};
 
 const WEBHOOK_LIMIT: usize = 10;
 const CONFIG_BYTES: usize = 16 << 10;
@@ -69,14 +68,7 @@ impl Session<'_> {
         if config.id.is_empty() {
             config.id = new_id();
         }
-        let url: Url =
-            config.url.parse().map_err(|error| Error::invalid(format!("the push URL is not valid: {error}")))?;
-        self.tasks
-            .0
-            .outbound
-            .check(&url)
-            .map_err(|refusal| Error::invalid(format!("the push URL is refused: {refusal}")))?;
-        notification(&config, self.protocol, &Event::Task(Task::default()))?;
+        check_webhook(&self.tasks.0.outbound, &config, self.protocol)?;
         let mut webhooks = others(record, &config.id)?;
         if webhooks.len() >= WEBHOOK_LIMIT || to_text(&config).len() > CONFIG_BYTES {
             let kib = CONFIG_BYTES >> 10;
@@ -106,7 +98,7 @@ impl Session<'_> {
             return Err(Error::new(ErrorKind::PushNotSupported, "this agent sends no push notifications"));
         }
         let view = self.tasks.0.catalog.view();
-        view.reader(self.caller).require(Action::Call, Resource::Registry).map_err(crate::calls::in_protocol)
+        view.reader(self.caller).require(Action::Call, Resource::Registry).map_err(in_protocol)
     }
 }
 
@@ -129,7 +121,7 @@ impl Tasks {
     }
 
     fn enqueue(&self, key: (String, String), request: http::Request<Bytes>) {
-        let mut queues = self.0.deliveries.queues();
+        let mut queues = lock(&self.0.deliveries.0);
         let queue = queues.entry(key.clone()).or_insert_with(|| {
             tokio::spawn(self.clone().deliver(key));
             VecDeque::new()
@@ -144,7 +136,7 @@ impl Tasks {
             for pause in PAUSES {
                 tokio::time::sleep(pause).await;
                 outcome = self.post(&request).await;
-                if !outcome.as_ref().is_err_and(may_pass) {
+                if !outcome.as_ref().is_err_and(Failure::may_pass) {
                     break;
                 }
             }
@@ -155,39 +147,26 @@ impl Tasks {
     }
 
     async fn post(&self, request: &http::Request<Bytes>) -> Result<(), Failure> {
-        let url =
-            request.uri().to_string().parse().map_err(|_| Failure::Refused("the push URL is not valid".into()))?;
-        let outgoing = self.0.outbound.request(request.method().clone(), &url)?.timeout(ATTEMPT_LIMIT);
-        let status = self
-            .0
-            .outbound
-            .send(outgoing.headers(request.headers().clone()).body(request.body().clone()))
-            .await?
-            .status();
+        let (outbound, url) = (&self.0.outbound, parse_address(&request.uri().to_string())?);
+        let outgoing = outbound.request(request.method().clone(), &url)?.timeout(ATTEMPT_LIMIT);
+        let status =
+            outbound.send(outgoing.headers(request.headers().clone()).body(request.body().clone())).await?.status();
         if status.is_success() { Ok(()) } else { Err(Failure::Status(status)) }
     }
 }
 
 impl Deliveries {
+    pub fn are_done(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
     fn next(&self, key: &(String, String)) -> Option<http::Request<Bytes>> {
-        let mut queues = self.queues();
+        let mut queues = lock(&self.0);
         let next = queues.get_mut(key)?.pop_front();
         if next.is_none() {
             queues.remove(key);
         }
         next
-    }
-
-    fn queues(&self) -> MutexGuard<'_, Queues> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-fn may_pass(failure: &Failure) -> bool {
-    match failure {
-        Failure::Refused(_) => false,
-        Failure::Status(status) => matches!(status.as_u16(), 408 | 429 | 500..),
-        _ => true,
     }
 }
 

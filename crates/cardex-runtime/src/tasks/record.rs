@@ -14,9 +14,6 @@ use crate::calls::in_protocol;
 /// The owner of the tasks of callers who are not signed in. Whoever knows the id of such a task may take it over.
 pub(super) const NOBODY: &str = "anonymous";
 
-/// Comes before the name of any other owner.
-pub(super) const USER: &str = "user:";
-
 pub(super) struct Record {
     pub row: TaskRow,
     pub task: Task,
@@ -121,7 +118,7 @@ pub(super) fn status(state: TaskState) -> Status {
 }
 
 pub(super) fn owner(caller: &Caller) -> String {
-    if caller.is_anonymous() { NOBODY.into() } else { format!("{USER}{}", caller.name) }
+    if caller.is_anonymous() { NOBODY.into() } else { format!("user:{}", caller.name) }
 }
 
 pub(super) fn to_text(value: &impl Serialize) -> String {

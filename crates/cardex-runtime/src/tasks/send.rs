@@ -66,7 +66,7 @@ impl Session<'_> {
         if let Some(parts) = answer {
             return Ok(Taken::Answered(Message { context_id, ..Message::new(Role::Agent, parts) }));
         }
-        let mut record = known.unwrap_or_else(|| self.new_record(context_id));
+        let mut record = known.unwrap_or_else(|| self.new_record(context_id, &send.message));
         (send.message.task_id, send.message.context_id) = (record.row.id.clone(), record.row.context.clone());
         (record.row.owner, record.memo.caller) = (owner(self.caller), self.caller.clone());
         self.require_room(&record, &send.message).await?;
@@ -103,11 +103,11 @@ impl Session<'_> {
         }
     }
 
-    fn new_record(&self, context: String) -> Record {
+    fn new_record(&self, context: String, first: &Message) -> Record {
         Record {
             row: TaskRow { id: ordered_id(), agent: self.agent.into(), context, ..TaskRow::default() },
             task: Task::default(),
-            memo: Memo { caller: self.caller.clone(), notes: Default::default() },
+            memo: Memo { caller: self.caller.clone(), notes: self.executor.notes(first) },
             push: String::new(),
             bytes: 0,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use cardex_a2a::{
-    Artifact, ArtifactUpdate, Error, ErrorKind, Event, Object, Part, Result, SendRequest, Task, TaskState,
+    Artifact, ArtifactUpdate, Error, ErrorKind, Event, Message, Object, Part, Result, SendRequest, Task, TaskState,
 };
 use cardex_catalog::Caller;
 use futures_util::FutureExt;
@@ -34,6 +34,11 @@ pub trait Executor: Send + Sync {
     /// What a new task starts with. It is stored with the first message, so no turn is without it.
     fn metadata(&self) -> Option<Object> {
         None
+    }
+
+    /// The [notes](Turn::notes) that a new task starts with. A list has them without reading the task.
+    fn notes(&self, _first: &Message) -> Value {
+        Value::Null
     }
 
     /// Hears of a cancellation once it is stored, on the replica that took it. `caller` is whose rights the work had.

@@ -17,7 +17,9 @@ const RECOVERY_INTERVAL: Duration = Duration::from_secs(1);
 const ANONYMOUS_LIFETIME: Duration = Duration::from_secs(600);
 
 impl Tasks {
-    /// Runs until the server stops and its turns have ended. `resume` is asked for the executor of an agent whose task lost its process.
+    /// Runs until the server stops, its turns have ended and their push notifications are out.
+    ///
+    /// `resume` is asked for the executor of an agent whose task lost its process.
     /// With one the task goes on, in a turn that has no request; without, it fails.
     pub async fn tend(self, resume: impl Fn(&str) -> Option<Arc<dyn Executor>> + Sync) {
         let recovery = async {
@@ -30,7 +32,7 @@ impl Tasks {
         let until_drained = async {
             let chores = async { tokio::join!(recovery, every(ANONYMOUS_LIFETIME / 10, || self.forget_anonymous())) };
             self.0.stop.unless_requested(chores).await;
-            wait_until(|| self.0.watched.worked_on().is_empty()).await;
+            wait_until(|| self.0.watched.worked_on().is_empty() && self.0.deliveries.are_done()).await;
         };
         tokio::select! {
             () = until_drained => {}

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use cardex_a2a::{Error, ErrorKind, Event, Events, Message, Outcome, Params, Part, SendRequest, Task, TaskState};
 use cardex_catalog::{Catalog, EntryName};
-use cardex_formats::KeyKind;
 use cardex_formats::workflow::{CONTEXT_LIMIT, OutputSchema, Span, Step};
 use futures_util::StreamExt;
 use serde_json::Value;
@@ -14,7 +13,7 @@ use tokio::runtime::Handle;
 use super::flight::Reporter;
 use super::journal::{Call, State};
 use super::message::{result_of, text_in, value_of};
-use crate::calls::{CallContext, CallError, Pipeline};
+use crate::calls::{CallContext, CallError, Pipeline, Target};
 use crate::tasks::size_of;
 
 /// It is also the longest that a reply is waited for, so a longer step asks after its task instead.
@@ -73,7 +72,7 @@ impl Line {
             Ok(prepared) => prepared,
             Err(error) => return Ending::Failed(error.message, effect),
         };
-        let context = CallContext { skill: step.skills().first().map(Into::into), ..self.context.clone() };
+        let context = self.context_for(step);
         let mut attempt =
             Attempt { line: self, context, agent, streams, reporter, task: Task { id: task_id, ..Task::default() } };
         let limit = step.timeout.unwrap_or(DEFAULT_TIMEOUT);
@@ -85,6 +84,10 @@ impl Line {
             (Ending::Completed(output), Some(schema)) => checked(output, schema, &attempt.agent).await,
             (ending, _) => ending,
         }
+    }
+
+    pub fn context_for(&self, step: &Step) -> CallContext {
+        CallContext { skill: step.skills().first().map(Into::into), ..self.context.clone() }
     }
 
     /// Asks the agent to stop, if it has a task that has not ended. Nothing waits for that.
@@ -99,7 +102,8 @@ impl Line {
         let (Ok(agent), Ok(runtime)) = (agent.parse::<EntryName>(), Handle::try_current()) else { return };
         let (line, id) = (self.clone(), task_id.to_owned());
         runtime.spawn(async move {
-            if let Err(error) = line.pipeline.call(&line.context, &agent, Params::CancelTask(id.into()).into()).await {
+            let context = CallContext { calls_off: true, ..line.context.clone() };
+            if let Err(error) = line.pipeline.call(&context, &agent, Params::CancelTask(id.into()).into()).await {
                 tracing::debug!(%error, "the task of a step was not canceled");
             }
         });
@@ -113,7 +117,7 @@ impl Line {
         let (view, name) = (self.catalog.view(), agent.parse()?);
         let reader = view.reader(&self.context.caller);
         let entry = reader.in_use(&name)?;
-        let streams = entry.version.content.description.values(KeyKind::Capability).any(|one| one == "streaming");
+        let streams = Target::streams(&entry.version.content.description);
         Ok((name, streams, self.catalog.output_schema(reader, step, entry).await?))
     }
 }

@@ -15,7 +15,7 @@ impl Line {
         let view = self.catalog.view();
         let reader = view.reader(&self.context.caller);
         let mut agents = match &step.find {
-            Some(find) => self.matches(reader, find, own).await?,
+            Some(find) => self.matches(reader, step, find, own).await?,
             None => Vec::new(),
         };
         let mut named = Vec::new();
@@ -31,13 +31,19 @@ impl Line {
     }
 
     /// One more than a step may gather from, at most.
-    async fn matches(&self, reader: Reader<'_>, find: &Find, own: Option<&EntryName>) -> Result<Vec<String>> {
+    async fn matches(
+        &self,
+        reader: Reader<'_>,
+        step: &Step,
+        find: &Find,
+        own: Option<&EntryName>,
+    ) -> Result<Vec<String>> {
         let mut groups: Vec<GroupId> = find.group.iter().map(|group| group.parse()).collect::<Result<_>>()?;
         // A group that is named twice must not give its agents two voices in a quorum.
         let mut seen = HashSet::new();
         groups.retain(|group| seen.insert(group.clone()));
         let filters = discovery(find);
-        let mut usable = self.pipeline.candidates(&self.context.caller, &groups, &filters);
+        let mut usable = self.pipeline.candidates(&self.context_for(step), &groups, &filters);
         usable.retain(|name| own.is_none_or(|own| (&own.group, &own.artifact) != (&name.group, &name.artifact)));
         if let Some(query) = &find.query {
             let among = reader.candidates(&filters).retain(|entry| groups.contains(&entry.scope.group));

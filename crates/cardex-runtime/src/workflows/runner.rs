@@ -3,17 +3,19 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cardex_a2a::{Error, ErrorKind, Object, Outcome, Params, Part, Result, SendRequest, Task};
+use cardex_a2a::{Error, ErrorKind, Message, Object, Outcome, Params, Part, Result, SendRequest, Task};
 use cardex_catalog::records::{Millis, now};
 use cardex_catalog::{Caller, Digest, EntryName};
 use cardex_formats::workflow::Workflow;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::Workflows;
 use super::attempt::Line;
 use super::engine::Engine;
 use super::journal::{Journal, RUN_KEY, read};
+use super::view::Heading;
 use crate::calls::{CallContext, in_protocol};
 use crate::tasks::{Executor, Session, Turn, size_of};
 
@@ -141,6 +143,10 @@ impl Executor for Runner {
 
     fn metadata(&self) -> Option<Object> {
         Some(Object::from_iter([(RUN_KEY.into(), serde_json::to_value(self.opening.as_ref()?).ok()?)]))
+    }
+
+    fn notes(&self, first: &Message) -> Value {
+        json!(self.opening.as_ref().map(|opening| Heading::of(opening, &first.parts)))
     }
 
     fn run<'a>(&'a self, turn: &'a mut Turn) -> BoxFuture<'a, Result<()>> {

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::runner::{Opening, Runner, Source};
+use super::view::Heading;
 use super::{AGENT_PREFIX, Run, RunSummary, State, Workflows};
 use crate::calls::{CallContext, in_protocol};
 use crate::tasks::{Held, Overview};
@@ -112,7 +113,9 @@ impl Workflows {
         };
         let (found, next) = self.0.tasks.overview(overview).await?;
         let runs = found.into_iter().map(|one| {
-            Ok(RunSummary::of(&one.as_begun, &Opening::of(&one.as_begun)?, one.caller, one.state, one.status_at))
+            let heading =
+                Heading::deserialize(one.notes).map_err(cardex_catalog::Error::internal).map_err(in_protocol)?;
+            Ok(heading.summary(one.id, one.caller, one.state, one.status_at))
         });
         Ok(RunPage { runs: runs.collect::<Result<_>>()?, next })
     }

@@ -1,6 +1,6 @@
 //! A run as people and the native API see it.
 
-use cardex_a2a::{Task, TaskState};
+use cardex_a2a::{Part, Task, TaskState};
 use cardex_formats::workflow::text_of;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,19 +62,29 @@ pub struct StepRun {
     pub calls: Vec<Call>,
 }
 
-impl RunSummary {
-    /// `task` need only be as it began; `state` and `status_at` are how it stands.
-    pub(super) fn of(task: &Task, opening: &Opening, caller: String, state: TaskState, status_at: i64) -> Self {
+/// What a list shows of a run that is fixed when it begins.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Heading {
+    workflow: Option<String>,
+    name: String,
+    preview: String,
+    started_at: i64,
+}
+
+impl Heading {
+    pub fn of(opening: &Opening, original: &[Part]) -> Self {
         Self {
-            id: task.id.clone(),
             workflow: opening.source.entry().map(Into::into),
             name: opening.name.clone(),
-            caller,
-            state: state.into(),
-            preview: format!("{:.PREVIEW_CHARACTERS$}", text_of(&input_of(task))),
+            preview: format!("{:.PREVIEW_CHARACTERS$}", text_of(&input_of(original))),
             started_at: opening.started_at,
-            ended_at: state.is_terminal().then_some(status_at),
         }
+    }
+
+    pub fn summary(self, id: String, caller: String, state: TaskState, status_at: i64) -> RunSummary {
+        let Self { workflow, name, preview, started_at } = self;
+        let ended_at = state.is_terminal().then_some(status_at);
+        RunSummary { id, workflow, name, caller, state: state.into(), preview, started_at, ended_at }
     }
 }
 
@@ -82,9 +92,9 @@ impl Run {
     pub(super) fn of(task: &Task, caller: String) -> cardex_a2a::Result<Self> {
         let (opening, status) = (Opening::of(task)?, &task.status);
         let status_at = status.timestamp.parse().map_or(0, jiff::Timestamp::as_millisecond);
-        let summary = RunSummary::of(task, &opening, caller, status.state, status_at);
+        let summary = Heading::of(&opening, original(task)).summary(task.id.clone(), caller, status.state, status_at);
         let said = || status.message.as_ref().map(|said| text_of(&value_of(&said.parts))).unwrap_or_default();
-        let input = input_of(task);
+        let input = input_of(original(task));
         let step = |(log, (_, needs)): (StepLog, &(String, Vec<usize>))| {
             StepRun::of(log, needs.iter().map(|need| opening.steps[*need].0.clone()).collect(), &input, &summary)
         };
@@ -156,6 +166,6 @@ impl State {
     }
 }
 
-fn input_of(task: &Task) -> Value {
-    Some(data_in(original(task))).filter(|data| !data.is_null()).unwrap_or_else(|| text_in(original(task)).into())
+fn input_of(original: &[Part]) -> Value {
+    Some(data_in(original)).filter(|data| !data.is_null()).unwrap_or_else(|| text_in(original).into())
 }

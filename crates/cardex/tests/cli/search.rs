@@ -104,6 +104,7 @@ fn stored_vectors_serve_a_restart_and_go_with_their_entry() {
     assert_eq!(http().get(content).send().unwrap().json::<Value>().unwrap()["count"], 1);
 
     // Each row ends with the skill's vector. If it were made again, the umbrella would lead to Sky alone.
+    eventually("the vectors are stored", || database.sql("SELECT count(*) FROM cardex_vectors").trim() == "2");
     database.sql(
         "UPDATE cardex_vectors SET vectors = substr(vectors, 1, 400)
         || (SELECT substr(vectors, 401) FROM cardex_vectors ORDER BY entry DESC LIMIT 1)",

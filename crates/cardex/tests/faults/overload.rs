@@ -41,7 +41,7 @@ fn past_each_limit_the_answer_is_a_quick_503() {
 
     drop((large, small));
     eventually("there is room again", || publish_large().is_ok());
-    assert_eq!(replica.gauge("http_body_bytes"), 0);
+    eventually("no body is held", || replica.gauge("http_body_bytes") == 0);
 }
 
 #[test]

@@ -56,8 +56,8 @@ fn deliveries_are_signed_in_order_and_retried_until_they_are_taken() {
 
     set(&replica, &receiver).ok();
     expect(&receiver, "added g/b@1").answer("200 OK");
-    eventually("it is active", || status(&replica)["state"] == "active");
-    assert!(status(&replica)["delivered"].as_str() >= Some(&last.revision));
+    eventually("the progress is stored", || status(&replica)["delivered"].as_str() >= Some(&last.revision));
+    assert_eq!(status(&replica)["state"], "active");
 
     replica.delete(HOOK).ok();
     replica.publish("g/unsent", "1").ok();

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use cardex_testkit::eventually;
+use cardex_testkit::receiver::Receiver;
 use cardex_testkit::workers::{Answer, Sent, Workers};
 use rand::prelude::*;
 use serde_json::{Value, json};
@@ -192,4 +193,24 @@ fn a_shutdown_waits_for_a_step_that_could_not_be_picked_up() {
         fleet.kill();
         assert_eq!((&fleet.ended(&path)["output"], workers.sent("").len()), (&json!("d(c(b(a(x))))"), 4));
     }
+}
+
+#[test]
+fn a_shutdown_waits_for_the_push_notifications_that_are_queued() {
+    let (workers, webhook) = (Workers::start(Sent::echo), Receiver::start());
+    let mut fleet = Fleet::new(Site::sqlite(), &workers);
+    let replica = &mut fleet.replicas[0];
+    let message = json!({"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "x"}]});
+    let send = json!({"message": message, "configuration": {"taskPushNotificationConfig": {"url": webhook.url}}});
+    replica.post("/gateway/agents/once/chain/message:send", &send).ok();
+    replica.server.signal("TERM").unwrap();
+    eventually("it is stopping", || !replica.get("/health/ready").is_ok());
+    let takes_the_last = || {
+        let request = webhook.next();
+        let state = request.json()["statusUpdate"]["status"]["state"].take();
+        request.answer("200 OK");
+        state == "TASK_STATE_COMPLETED"
+    };
+    eventually("the end of the run is posted", takes_the_last);
+    assert!(replica.server.wait().unwrap().success());
 }

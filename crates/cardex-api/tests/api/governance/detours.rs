@@ -116,6 +116,19 @@ async fn a_webhook_is_shown_to_its_own_caller_alone_and_its_ticket_in_no_error()
 }
 
 #[tokio::test]
+async fn a_ticket_runs_out() {
+    let (admin, agent) = (User::admin_of(None, json!({"gateway": {"push_seconds": 0}})).await, Mock::agent().await);
+    admin.register("g/a", &agent.url).await;
+    let configuration = json!({"taskPushNotificationConfig": {"url": agent.url}});
+    admin
+        .rpc("SendMessage", json!({"message": message(json!([{"text": "hi"}])), "configuration": configuration}))
+        .await;
+    let url = agent.last().json()["params"]["configuration"]["taskPushNotificationConfig"]["url"].take();
+    Reply::to(admin.client.post(url.as_str().unwrap()).json(&task())).await.expect(404);
+    assert_eq!(agent.heard().len(), 1);
+}
+
+#[tokio::test]
 async fn an_agents_own_timeout_is_inspected() {
     let admin = User::admin().await;
     let agent = Mock::start(|_| answer(504, json!({"error": {"code": 504, "message": CARD}}))).await;

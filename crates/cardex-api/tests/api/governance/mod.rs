@@ -10,7 +10,7 @@ mod streams;
 mod tokens;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cardex_api::{App, Server, Settings};
 use cardex_catalog::Catalog;
@@ -21,7 +21,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::Reply;
+use crate::harness::{Reply, eventually};
 
 /// Whoever holds a token, at one replica.
 #[derive(Clone)]
@@ -140,12 +140,4 @@ async fn two_agents() -> (User, Mock) {
         admin.register(&format!("g/{id}"), &format!("{}/{id}", agent.url)).await;
     }
     (admin, agent)
-}
-
-async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !holds().await {
-        assert!(Instant::now() < deadline, "it never came true that {what}");
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
 }

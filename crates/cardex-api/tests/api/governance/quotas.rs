@@ -31,7 +31,7 @@ async fn a_rate_is_counted_for_each_caller_or_target_and_says_when_to_return() {
     let (admin, _agent) = two_agents().await;
     let (one, other) = (admin.invite("one").await, admin.invite("other").await);
     admin.set("quotas/each", json!({"calls": 2, "seconds": 3600})).await;
-    admin.set("quotas/scarce", json!({"calls": 1, "seconds": 60, "per": "target", "targets": ["g/b"]})).await;
+    admin.set("quotas/scarce", json!({"calls": 1, "seconds": 3600, "per": "target", "targets": ["g/b"]})).await;
     one.say("g/b", "hi").await.ok();
     // These count against neither quota.
     for _ in 0..3 {

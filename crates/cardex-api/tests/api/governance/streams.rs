@@ -71,6 +71,33 @@ async fn a_match_is_redacted_wherever_the_chunks_end() {
 }
 
 #[tokio::test]
+async fn a_match_may_begin_in_a_snapshot_of_the_task() {
+    let (admin, _agent) = two_agents().await;
+    admin.inspect_replies("redact").await;
+    let snapshot = |state: &str, text: &str| {
+        let artifacts = json!([{"artifactId": "x", "parts": [{"text": text}]}]);
+        json!({"task": {"id": "t", "status": {"state": format!("TASK_STATE_{state}")}, "artifacts": artifacts}})
+    };
+    let text = format!("Pay 4111 1111 1111 1111 with {} now", made_up_token());
+    for place in 0..=text.len() {
+        let events = admin.relayed(vec![snapshot("WORKING", &text[..place]), chunk("x", &text[place..], true)]).await;
+        let whole = [texts(&events, "/task/artifacts/0"), said(&events)].concat().concat();
+        assert_eq!(whole, "Pay [redacted:card] with [redacted:secrets] now", "{place}");
+    }
+    let ended = admin.relayed(vec![snapshot("COMPLETED", "4111111111111111 or 41")]).await;
+    assert_eq!((texts(&ended, "/task/artifacts/0"), ended.len()), (vec!["[redacted:card] or 41".into()], 1));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_text_is_read_like_a_small_one() {
+    let (admin, _agent) = two_agents().await;
+    admin.inspect_replies("redact").await;
+    let [text, cleaned] = ["4111111111111111", "[redacted:card]"].map(|end| "a word ".repeat(10_000) + end);
+    assert!(said(&admin.relayed(chunks(&text, &[])).await).concat() == cleaned);
+    assert!(admin.say("g/a", &text).await.ok()["message"]["parts"][0]["text"] == cleaned);
+}
+
+#[tokio::test]
 async fn a_block_lets_no_part_of_the_match_through() {
     let (admin, _agent) = two_agents().await;
     admin.inspect_replies("block").await;
@@ -116,7 +143,10 @@ async fn an_outside_inspector_is_shown_what_came_before() {
     })
     .await;
     admin
-        .set("inspections/i", json!({"inspector": {"url": inspector.url}, "action": "block", "direction": "replies"}))
+        .set(
+            "inspections/i",
+            json!({"inspector": {"url": inspector.url, "seconds": 60}, "action": "block", "direction": "replies"}),
+        )
         .await;
     let events = admin.relayed(chunks("A forbidden word", &[5])).await;
     assert!(said(&events) == ["A for"] && events[1].to_string().contains("blocks the reply"), "{events:?}");

@@ -36,17 +36,18 @@ async fn paging_that_never_ends_is_cut_off_and_publishes_nothing() {
         request.reply("200 OK", &page(&(number + 1).to_string()).to_string());
     });
     site.serve("/stuck/apis/registry/v3/search/artifacts", &json!({"count": 999, "artifacts": [{"artifactId": "a"}]}));
+    site.reply("/dense/.well-known/ard.json", "200 OK", &format!(r#"{{"entries": [{}0]}}"#, "0,".repeat(2_000_000)));
     site.reply("/page/v0.1/servers", "200 OK", "<html>");
     for (id, kind, cause) in [
         ("circle", "mcp-registry", "runs in a circle"),
         ("endless", "mcp-registry", "did not end within 2000 pages"),
         ("stuck", "apicurio", "runs in a circle"),
         ("page", "mcp-registry", "not JSON"),
+        ("dense", "manifest", "limit of 2000000 values"),
         ("none", "manifest", "no manifest was found"),
     ] {
-        registry.add_source(id, kind, &format!("{}/{id}", site.url)).await;
-        let error = async || registry.get(&format!("/api/v1/sources/{id}")).await.ok()["error"].to_string();
-        eventually(cause, async || error().await.contains(cause)).await;
+        let report = registry.add_source(id, kind, &format!("{}/{id}", site.url)).await;
+        assert!(report["error"].to_string().contains(cause), "{report}");
     }
     assert!(registry.ids_in_team().await.is_empty());
 }

@@ -203,6 +203,48 @@ async fn another_registry_is_copied_and_what_is_private_stays_so() {
 }
 
 #[tokio::test]
+async fn what_a_secret_opens_is_private_here_unless_a_label_says_otherwise() {
+    let settings = json!({"auth": {"admin_key": "key"}, "catalog": {"default_visibility": "private"}});
+    let (upstream, secret) = (Registry::with(settings).await, tempfile::NamedTempFile::new().unwrap());
+    fs::write(&secret, "key").unwrap();
+    for (query, document) in [
+        ("id=hidden", card("Hidden", "1", &[])),
+        ("id=open&label=apicurio.agent.visibility=entitled", card("Open", "1", &[])),
+        ("id=order", json!({"type": "record", "name": "Order", "fields": []})),
+    ] {
+        let request = upstream.request(reqwest::Method::POST, &format!("/api/v1/groups/default/entries?{query}"));
+        Reply::to(request.bearer_auth("key").json(&document)).await.ok();
+    }
+    for (labels, unlabelled) in [(json!({}), "private"), (json!({"apicurio.agent.visibility": "entitled"}), "entitled")]
+    {
+        let (registry, secret) = (registry().await, format!("file:{}", secret.path().display()));
+        let terms = json!({"kind": "apicurio", "location": upstream.url, "secret": secret, "labels": labels});
+        registry.set_source("main", terms).await;
+        for (id, visibility) in [("hidden", unlabelled), ("open", "entitled"), ("order", "entitled")] {
+            let entry = registry.get(&format!("/api/v1/groups/team/entries/{id}")).await.ok();
+            assert_eq!(entry["visibility"], visibility, "{id}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_urls_in_a_manifest_are_relative_to_where_a_redirect_led() {
+    let (registry, site, other) = (registry().await, Site::start(), Site::start());
+    let manifest = |name: &str, more: &str| {
+        let catalog = json!({"type": "application/ai-catalog+json", "url": more});
+        json!({"entries": [{"type": A2A, "url": name}, catalog]})
+    };
+    site.reply("/ard.json", &format!("302 Found\r\nLocation: {}/one/ard.json", other.url), "");
+    other.serve("/one/ard.json", &manifest("a", "more.json"));
+    other.reply("/one/more.json", "302 Found\r\nLocation: /two/more.json", "");
+    other.serve("/two/more.json", &manifest("b", &format!("{}/ard.json", site.url)));
+    other.serve("/one/a", &card("A", "1", &[]));
+    other.serve("/two/b", &card("B", "1", &[]));
+    assert_eq!(registry.add_source("acme", "manifest", &format!("{}/ard.json", site.url)).await["held"], json!([]));
+    assert_eq!(registry.ids_in_team().await, ["a", "b"]);
+}
+
+#[tokio::test]
 async fn registries_that_follow_each_other_come_to_rest() {
     for kind in ["apicurio", "manifest"] {
         let pair = [registry().await, registry().await];

@@ -8,11 +8,11 @@ mod mcp;
 mod restraint;
 mod rights;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Registry, Reply, V3, each};
+use crate::harness::{Registry, Reply, V3, each, eventually};
 
 const CARD: &str = "/.well-known/agent-card.json";
 /// For a source that only the test's own requests are to sync.
@@ -22,14 +22,6 @@ async fn registry() -> Registry {
     Registry::with(json!({"sources": {"shortest_interval_seconds": 1}})).await
 }
 
-async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(90);
-    while !holds().await {
-        assert!(Instant::now() < deadline, "it never came about that {what}");
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-}
-
 /// All of these work in the group `team`.
 impl Registry {
     async fn register_url(&self, url: &str) -> Reply {
@@ -37,8 +29,16 @@ impl Registry {
     }
 
     async fn add_source(&self, id: &str, kind: &str, location: &str) -> Value {
-        let terms = json!({"kind": kind, "location": location, "group": "team", "intervalSeconds": NEVER});
-        self.put(&format!("/api/v1/sources/{id}"), terms).await.ok()
+        self.set_source(id, json!({"kind": kind, "location": location})).await
+    }
+
+    /// Its report once it has been read, which may be after the server has stopped waiting.
+    async fn set_source(&self, id: &str, mut terms: Value) -> Value {
+        (terms["group"], terms["intervalSeconds"]) = ("team".into(), NEVER.into());
+        let path = format!("/api/v1/sources/{id}");
+        self.put(&path, terms).await.ok();
+        eventually("it is read", async || self.get(&path).await.ok()["state"] != "pending").await;
+        self.get(&path).await.ok()
     }
 
     async fn refresh_source(&self, id: &str) -> Value {

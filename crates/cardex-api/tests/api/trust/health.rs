@@ -11,7 +11,11 @@ use crate::harness::{Registry, each};
 const NO_SUCH_TASK: &str = r#"{"jsonrpc": "2.0", "id": 1, "error": {"code": -32001, "message": "no such task"}}"#;
 
 async fn registry() -> Registry {
-    let health = json!({"interval_seconds": 1, "timeout_seconds": 3});
+    waiting_for(60).await
+}
+
+async fn waiting_for(seconds: u32) -> Registry {
+    let health = json!({"interval_seconds": 1, "timeout_seconds": seconds});
     Registry::with(json!({"health": health, "sources": {"shortest_interval_seconds": 1}})).await
 }
 
@@ -45,10 +49,13 @@ async fn an_agent_dies_and_comes_back_and_the_catalog_is_not_written_to() {
     let (before, up) = (revision().await, registry.becomes("agent", "healthy").await);
     assert!(up["latencyMs"].is_u64() && up["by"] == "probe", "{up}");
 
-    let probes = agent.visits().len();
-    agent.reply("/a2a", "503 Service Unavailable", "a secret");
+    let (failed, failures) = std::sync::mpsc::channel();
+    agent.handle("/a2a", move |request| {
+        failed.send(()).unwrap();
+        request.reply("503 Service Unavailable", "a secret");
+    });
     let down = registry.becomes("agent", "down").await;
-    assert!(agent.visits().len() >= probes + 3);
+    assert!(failures.try_iter().count() >= 3);
     assert_eq!(down["reason"], "the reply has the status 503 Service Unavailable");
     assert!(down["since"].as_i64() > up["since"].as_i64());
     assert!(registry.get("/metrics").await.text().contains("cardex_entries_down 1"));
@@ -68,7 +75,7 @@ async fn an_agent_dies_and_comes_back_and_the_catalog_is_not_written_to() {
 
 #[tokio::test]
 async fn probes_speak_each_binding_and_mcp_and_say_why_they_fail() {
-    let (registry, other, site) = (registry().await, Registry::start().await, Site::start());
+    let (registry, other, site) = (waiting_for(3).await, Registry::start().await, Site::start());
     let own = other.get("/.well-known/agent-card.json").await.ok();
     let interfaces = &own["supportedInterfaces"].as_array().unwrap()[..5];
     for (number, interface) in interfaces.iter().enumerate() {

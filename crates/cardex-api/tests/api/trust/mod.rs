@@ -5,23 +5,13 @@ mod health;
 mod replicas;
 mod signatures;
 
-use std::time::{Duration, Instant};
-
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Registry, Reply, V3};
+use crate::harness::{Registry, Reply, V3, eventually};
 use crate::matrix::{message, tool_call};
 
 const GROUP: &str = "/api/v1/groups/com.example";
-
-async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(90);
-    while !holds().await {
-        assert!(Instant::now() < deadline, "it never came about that {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-}
 
 /// All of these work in the group `com.example`.
 impl Registry {

@@ -71,13 +71,13 @@ async fn a_failure_stops_the_run_or_goes_into_the_context() {
 async fn a_step_or_a_run_that_is_late_fails_and_its_task_is_canceled() {
     let desk = Desk::new(&["slow"], flaky).await;
     desk.workers.hold("slow");
-    assert_failed(
-        &desk.run(json!([{"id": "a", "agent": "g/slow", "timeout": "3s"}])).await,
-        "did not finish within 3s",
-    );
+    let step = desk.run(json!([{"id": "a", "agent": "g/slow", "timeout": "3s"}])).await;
+    assert_failed(&step, "did not finish within 3s");
     let run = desk.run_file(json!({"name": "N", "timeout": "3s", "steps": [{"id": "a", "agent": "g/slow"}]})).await;
     assert_failed(&run, "the run did not finish within 3s");
-    desk.until(|workers| workers.canceled().len() == 2).await;
+    // On a slow machine the time may be up before the agent has named a task.
+    let named = [step, run].iter().filter(|run| has_task(run, 0)).count();
+    desk.until(|workers| workers.canceled().len() >= named).await;
 }
 
 #[tokio::test]

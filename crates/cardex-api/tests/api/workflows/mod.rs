@@ -8,13 +8,12 @@ mod patterns;
 mod rights;
 
 use std::ops::Deref;
-use std::time::{Duration, Instant};
 
 use cardex_testkit::workers::{Answer, Sent, Workers};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Registry, Reply, each};
+use crate::harness::{Registry, Reply, each, eventually};
 
 struct Desk {
     registry: Registry,
@@ -62,15 +61,9 @@ impl Desk {
     }
 
     async fn once(&self, path: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        loop {
-            let run = self.get(path).await.ok();
-            if holds(&run) {
-                return run;
-            }
-            assert!(Instant::now() < deadline, "it stays at {run}");
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
+        let read = async || self.get(path).await.ok();
+        eventually("the run gets there", async || holds(&read().await)).await;
+        read().await
     }
 
     async fn ended(&self, path: &str) -> Value {
@@ -78,7 +71,7 @@ impl Desk {
     }
 
     async fn until(&self, holds: impl Fn(&Workers) -> bool) {
-        self.once("/api/v1/runs", |_| holds(&self.workers)).await;
+        eventually("the agents get there", async || holds(&self.workers)).await;
     }
 }
 

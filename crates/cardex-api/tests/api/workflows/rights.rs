@@ -63,9 +63,7 @@ async fn each_step_has_the_rights_that_the_caller_has_then() {
     let path = path_of(&post(&desk, clerk["secret"].as_str().unwrap(), "/api/v1/runs", start).await.ok());
     let watching =
         desk.request(Method::GET, &format!("{path}/events")).header("x-api-key", ADMIN).send().await.unwrap();
-    while desk.workers.sent("a").is_empty() {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
+    desk.until(|workers| !workers.sent("a").is_empty()).await;
     let revoked =
         ask(&desk, ADMIN, Method::DELETE, &format!("/api/v1/keys/{}", clerk["id"].as_str().unwrap()), Value::Null)
             .await;
@@ -92,4 +90,26 @@ async fn each_step_has_the_rights_that_the_caller_has_then() {
     let (secret, absent) =
         (run(json!({"id": "a", "agent": "g/secret"})).await, run(json!({"id": "a", "agent": "g/absent"})).await);
     assert_eq!(secret.text().replace("secret", "absent"), absent.text());
+}
+
+#[tokio::test]
+async fn find_passes_over_an_agent_that_a_policy_denies() {
+    let desk = Desk::new(&["a:s", "denied:s"], Sent::echo).await;
+    let when = "skill == 's' && operation == 'SendStreamingMessage'";
+    desk.put("/api/v1/policies/p", json!({"effect": "deny", "targets": ["g/denied"], "when": when})).await.expect(204);
+    let run = desk.run(json!([{"id": "a", "find": {"group": "g", "skill": "s"}, "gather": "all"}])).await;
+    assert_eq!(each(output(&run), "output"), ["a(hi)"]);
+}
+
+#[tokio::test]
+async fn the_tasks_of_a_run_are_canceled_though_its_callers_key_is_revoked() {
+    let (desk, [clerk, _]) = guarded().await;
+    desk.workers.hold("b");
+    let start = json!({"workflow": "g/w", "text": "hi"});
+    let path = path_of(&post(&desk, clerk["secret"].as_str().unwrap(), "/api/v1/runs", start).await.ok());
+    let key = format!("/api/v1/keys/{}", clerk["id"].as_str().unwrap());
+    eventually("the task is named", async || has_task(&get(&desk, ADMIN, &path).await.ok(), 1)).await;
+    ask(&desk, ADMIN, Method::DELETE, &key, Value::Null).await.ok();
+    post(&desk, ADMIN, &format!("{path}/cancel"), json!({})).await.ok();
+    desk.until(|workers| workers.canceled() == ["b"]).await;
 }

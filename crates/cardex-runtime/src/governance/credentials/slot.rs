@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use http::HeaderValue;
 
 use super::minting::Mint;
-use crate::governance::lock;
+use crate::lock;
 
 /// The least time between two attempts, so that a provider in trouble is not asked for every call.
 const PAUSE: Duration = Duration::from_secs(1);

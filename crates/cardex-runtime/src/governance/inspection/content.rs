@@ -17,6 +17,16 @@ pub type Visitor<'a> = dyn FnMut(&str, &[&str]) -> Option<Vec<String>> + 'a;
 /// What can be inspected and redacted in place.
 pub trait Content: Send {
     fn visit(&mut self, visitor: &mut Visitor);
+
+    /// The bytes in all its texts.
+    fn size(&mut self) -> usize {
+        let mut bytes = 0;
+        self.visit(&mut |_, pieces| {
+            bytes += pieces.iter().map(|piece| piece.len()).sum::<usize>();
+            None
+        });
+        bytes
+    }
 }
 
 /// Visits these fields of each type, and those that the protocol does not define.

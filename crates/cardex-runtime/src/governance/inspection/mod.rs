@@ -13,10 +13,14 @@ use cardex_formats::inspection::{Hit, Scanner, redacted};
 pub use content::Content;
 use external::External;
 pub(super) use stream::Stream;
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use super::rulebook::{Case, Rule};
 use super::{Refusal, Report, Stage};
 use crate::outbound::Outbound;
+
+/// The most text that is scanned while other calls wait for the thread.
+const INLINE_BYTES: usize = 32 << 10;
 
 /// The inspection rules for one direction of a call.
 pub(super) struct Checks {
@@ -44,7 +48,7 @@ impl Checks {
 
     /// The built-in patterns come first, so an inspector is not shown what they redact.
     pub async fn inspect(&self, content: &mut impl Content, report: &mut Report) -> Result<(), Refusal> {
-        self.scan(content, report)?;
+        aside_if_large(content.size(), || self.scan(content, report))?;
         for external in &self.externals {
             Box::pin(external.ask(content, "", report)).await?;
         }
@@ -77,6 +81,14 @@ impl Checks {
             cuts.extend(redacts.then_some(hit));
         }
         Ok(cuts)
+    }
+}
+
+/// A scan borrows the message, so it is the thread's other work that moves away. That takes a runtime with several.
+fn aside_if_large<T>(bytes: usize, scan: impl FnOnce() -> T) -> T {
+    match bytes > INLINE_BYTES && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+        true => tokio::task::block_in_place(scan),
+        false => scan(),
     }
 }
 

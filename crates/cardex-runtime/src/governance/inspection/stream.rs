@@ -1,10 +1,10 @@
 //! Inspects a stream, where a match may span the chunks of an artifact, or messages that follow each other.
 
-use cardex_a2a::{Artifact, ArtifactUpdate, Event, Part};
+use cardex_a2a::{Artifact, ArtifactUpdate, Event, Part, Task};
 use cardex_catalog::governance::Handling;
 use cardex_formats::inspection::Scanner;
 
-use super::{Checks, cut};
+use super::{Checks, Content, aside_if_large, cut};
 use crate::governance::{Refusal, Report};
 
 /// The longest text that is held back. A private key of 4,096 bits fits.
@@ -49,11 +49,14 @@ impl Stream {
     pub async fn pass(
         &mut self,
         checks: &Checks,
-        event: Option<Event>,
+        mut event: Option<Event>,
         report: &mut Report,
     ) -> Result<Vec<Event>, Refusal> {
         let mut events = match &checks.scanner {
-            Some(scanner) => self.scan(&mut Pass { checks, scanner, report }, event)?,
+            Some(scanner) => {
+                let bytes = event.as_mut().map_or(0, Content::size);
+                aside_if_large(bytes, || self.scan(&mut Pass { checks, scanner, report }, event))?
+            }
             None => Vec::from_iter(event),
         };
         for event in events.iter_mut().filter(|_| !checks.externals.is_empty()) {
@@ -78,22 +81,42 @@ impl Stream {
         }
         let Some(mut event) = event else { return Ok(events) };
         pass.all_but_text(&mut event)?;
-        if let Event::ArtifactUpdate(update) = &mut event {
-            self.scan_chunk(pass, update, &mut events)?;
-        } else if let Some(parts) = parts_of(&mut event) {
+        let mut behind = Vec::new();
+        match &mut event {
+            Event::ArtifactUpdate(update) => self.scan_chunk(pass, update, &mut events)?,
+            Event::Task(task) => self.scan_snapshot(pass, task, &mut behind)?,
             // A message stands alone, so it is never cut short. It is read by itself, and as a sequel.
-            pass.checks.scan(parts, pass.report)?;
-            self.messages.advance(pass, parts, Pace::Release)?;
+            said => parts_of(said).into_iter().try_for_each(|parts| {
+                pass.checks.scan(parts, pass.report)?;
+                self.messages.advance(pass, parts, Pace::Release)
+            })?,
         }
-        events.push(event);
+        events.extend([event].into_iter().chain(behind));
         Ok(events)
     }
 
+    /// Each artifact is read as a first chunk, since the agent may go on with any of them.
+    fn scan_snapshot(&mut self, pass: &mut Pass, task: &mut Task, behind: &mut Vec<Event>) -> Result<(), Refusal> {
+        let mut chunk = ArtifactUpdate {
+            task_id: task.id.clone(),
+            context_id: task.context_id.clone(),
+            last_chunk: task.status.state.is_settled(),
+            ..ArtifactUpdate::default()
+        };
+        for artifact in &mut task.artifacts {
+            chunk.artifact = std::mem::take(artifact);
+            self.scan_chunk(pass, &mut chunk, behind)?;
+            *artifact = std::mem::take(&mut chunk.artifact);
+        }
+        Ok(())
+    }
+
+    /// What was held back of any artifact that is no longer followed goes to `rests`.
     fn scan_chunk(
         &mut self,
         pass: &mut Pass,
         update: &mut ArtifactUpdate,
-        ahead: &mut Vec<Event>,
+        rests: &mut Vec<Event>,
     ) -> Result<(), Refusal> {
         let id = &update.artifact.artifact_id;
         let known = self.artifacts.iter().position(|(known, _)| known.artifact.artifact_id == *id);
@@ -101,7 +124,7 @@ impl Stream {
         let replaced = followed.take_if(|_| !update.append);
         let crowded_out = (self.artifacts.len() >= ARTIFACT_LIMIT).then(|| self.artifacts.remove(0));
         for artifact in replaced.into_iter().chain(crowded_out) {
-            ahead.extend(pass.rest_of(artifact)?);
+            rests.extend(pass.rest_of(artifact)?);
         }
         let (sequel, mut window) = followed.unwrap_or_else(|| (sequel_to(update), Window::default()));
         let is_followed = update.task_id.len() + update.context_id.len() + id.len() <= ID_BYTES;
@@ -181,12 +204,12 @@ impl Window {
 }
 
 /// The parts that may go on in a later event.
-fn parts_of(event: &mut Event) -> Option<&mut Vec<Part>> {
+fn parts_of(event: &mut Event) -> Vec<&mut Vec<Part>> {
     match event {
-        Event::Task(_) => None,
-        Event::Message(message) => Some(&mut message.parts),
-        Event::StatusUpdate(update) => Some(&mut update.status.message.as_mut()?.parts),
-        Event::ArtifactUpdate(update) => Some(&mut update.artifact.parts),
+        Event::Task(task) => task.artifacts.iter_mut().map(|artifact| &mut artifact.parts).collect(),
+        Event::Message(message) => vec![&mut message.parts],
+        Event::StatusUpdate(update) => update.status.message.iter_mut().map(|message| &mut message.parts).collect(),
+        Event::ArtifactUpdate(update) => vec![&mut update.artifact.parts],
     }
 }
 

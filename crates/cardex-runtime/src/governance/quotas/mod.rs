@@ -16,8 +16,9 @@ use rate::Rate;
 use serde_json::json;
 
 use super::rulebook::Rule;
-use super::{Facts, Refusal, Stage, lock};
+use super::{Facts, Refusal, Stage};
 use crate::leases::in_store;
+use crate::lock;
 
 /// How often idle places are given back.
 const TICK: Duration = Duration::from_millis(100);
@@ -46,6 +47,17 @@ pub(super) struct Charge {
     places: Option<Arc<Places>>,
 }
 
+/// The counts that one call has been charged to, so that it is charged once however many agents it tries.
+#[derive(Clone, Default)]
+pub struct Tab(Arc<Mutex<Vec<Arc<Rate>>>>);
+
+impl Charge {
+    fn owed(&self, tab: Option<&Tab>) -> Option<&Arc<Rate>> {
+        let is_paid = |rate| tab.is_some_and(|tab| lock(&tab.0).iter().any(|paid| Arc::ptr_eq(paid, rate)));
+        self.rate.as_ref().filter(|rate| !is_paid(rate))
+    }
+}
+
 impl Ledger {
     pub fn new(store: Arc<Store>) -> Self {
         let (rates, places) = Default::default();
@@ -70,19 +82,22 @@ impl Ledger {
     }
 
     /// A call that one quota refuses counts against none.
-    pub async fn spend(self: &Arc<Self>, charges: &[Charge]) -> Result<Vec<Place>, Refusal> {
+    pub async fn spend(self: &Arc<Self>, charges: &[Charge], tab: Option<&Tab>) -> Result<Vec<Place>, Refusal> {
         let mut taken = Vec::new();
         for Charge { id, places, .. } in charges {
             let Some(places) = places else { continue };
             let full = || exceeded(id, Duration::ZERO, format_args!("{} at once", places.limit));
             taken.push(places.take(self).await.ok_or_else(full)?);
         }
-        for (index, Charge { id, rate, .. }) in charges.iter().enumerate() {
-            let Some(rate) = rate else { continue };
+        for (index, charge) in charges.iter().enumerate() {
+            let Some(rate) = charge.owed(tab) else { continue };
             if let Err(wait) = rate.take(self).await {
-                charges[..index].iter().flat_map(|charge| &charge.rate).for_each(|rate| rate.refund());
-                return Err(exceeded(id, wait, format_args!("{} in {} s", rate.limit, rate.window.as_secs())));
+                charges[..index].iter().filter_map(|charge| charge.owed(tab)).for_each(|rate| rate.refund());
+                return Err(exceeded(&charge.id, wait, format_args!("{} in {} s", rate.limit, rate.window.as_secs())));
             }
+        }
+        if let Some(tab) = tab {
+            lock(&tab.0).extend(charges.iter().filter_map(|charge| charge.rate.clone()));
         }
         Ok(taken)
     }

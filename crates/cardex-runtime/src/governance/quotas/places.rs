@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::{Ledger, TICK};
-use crate::governance::lock;
+use crate::lock;
 
 /// Another replica gives an idle place back within two ticks, so a refusal waits for three.
 const PATIENCE: u32 = 3;

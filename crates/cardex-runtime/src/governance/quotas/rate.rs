@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Ledger;
-use crate::governance::lock;
+use crate::lock;
 
 /// A replica draws at most this fraction of a limit at once, so that is all that it can leave unused.
 const SHARES: u32 = 16;

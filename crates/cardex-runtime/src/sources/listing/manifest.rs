@@ -8,63 +8,75 @@ use cardex_formats::{ArtifactType, syntax};
 use serde_json::Value;
 use url::Url;
 
-use super::{Body, Item, Listing, Pager, below, parse_url, unexpected, url_of};
+use super::{Body, Item, Listing, Page, Pager, below, parse_url, unexpected, url_of};
 use crate::sources::pass::Pass;
 
 const DEPTH_LIMIT: usize = 4;
 const NESTED_LIMIT: usize = 100;
 
+/// It takes one catalog at a time, so that only one is in memory.
+struct Walk<'a> {
+    pass: &'a Pass<'a>,
+    listing: Listing,
+    seen: HashSet<Url>,
+    /// The key, address and depth of each catalog that is still to be read.
+    waiting: VecDeque<(String, Url, usize)>,
+}
+
 pub(super) async fn list(pass: &Pass<'_>, pager: &mut Pager<'_>) -> Result<Listing> {
-    let (url, entries) = first(&url_of(&pass.source.terms)?, pager).await?;
-    let (mut listing, mut seen) = (Listing::new(), HashSet::from([url.clone()]));
-    let mut waiting = VecDeque::from([(url, entries, 0)]);
-    while let Some((base, entries, depth)) = waiting.pop_front() {
-        for mut entry in entries {
-            let media_type = entry["type"].as_str().or(entry["mediaType"].as_str()).unwrap_or_default().to_owned();
-            let Some(key) = entry["identifier"].as_str().or(entry["url"].as_str()).map(str::to_owned) else { continue };
-            let body = match entry["url"].as_str().map(|url| parse_url(Some(&base), url)) {
-                Some(Ok(url)) => Body::Download(url),
-                Some(Err(fault)) => Body::Unusable(fault),
-                None => inline(&entry["data"]),
-            };
-            if !media_type.starts_with("application/ai-catalog") {
-                item(key, &media_type, body)
-                    .filter(|item| !is_own(pass, item))
-                    .map(|it| listing.add(it))
-                    .transpose()?;
-                continue;
-            }
-            let nested = match (body, entry["data"].get_mut("entries").map(Value::take)) {
-                (Body::Download(url), _) if !seen.insert(url.clone()) => continue,
-                _ if depth == DEPTH_LIMIT || seen.len() > NESTED_LIMIT => {
-                    Err(format!("catalogs are nested up to {DEPTH_LIMIT} deep, and {NESTED_LIMIT} in all"))
-                }
-                (Body::Download(url), _) => {
-                    pager.read(&url, "entries").await.map(|(_, entries)| (url, entries)).map_err(|error| error.message)
-                }
-                (_, Some(Value::Array(entries))) => Ok((base.clone(), entries)),
-                _ => Err("the nested catalog has neither a usable url nor entries".into()),
-            };
-            match nested {
-                Ok((url, entries)) => waiting.push_back((url, entries, depth + 1)),
-                Err(cause) => {
-                    listing.is_whole = false;
-                    listing.add(Item::new(key, Body::Unusable(cause)))?;
-                }
-            }
+    let (url, Page { base, items, .. }) = first(&url_of(&pass.source.terms)?, pager).await?;
+    let mut walk = Walk { pass, listing: Listing::new(), seen: HashSet::from([url]), waiting: VecDeque::new() };
+    walk.take(&base, items, 0)?;
+    while let Some((key, url, depth)) = walk.waiting.pop_front() {
+        match pager.read(&url, "entries").await {
+            Ok(page) => walk.take(&page.base, page.items, depth)?,
+            Err(error) => walk.miss(key, error.message)?,
         }
     }
-    Ok(listing)
+    Ok(walk.listing)
+}
+
+impl Walk<'_> {
+    fn take(&mut self, base: &Url, entries: Vec<Value>, depth: usize) -> Result<()> {
+        for mut entry in entries {
+            let media_type = entry["type"].as_str().or(entry["mediaType"].as_str()).unwrap_or_default();
+            let Some(key) = entry["identifier"].as_str().or(entry["url"].as_str()).map(str::to_owned) else { continue };
+            let url = entry["url"].as_str().map(|url| parse_url(Some(base), url));
+            if !media_type.starts_with("application/ai-catalog") {
+                let body =
+                    url.map_or_else(|| inline(&entry["data"]), |url| url.map_or_else(Body::Unusable, Body::Download));
+                let item = item(key, media_type, body).filter(|item| !is_own(self.pass, item));
+                item.into_iter().try_for_each(|item| self.listing.add(item))?;
+                continue;
+            }
+            match (url, entry["data"].get_mut("entries").map(Value::take)) {
+                (Some(Ok(url)), _) if !self.seen.insert(url.clone()) => {}
+                _ if depth == DEPTH_LIMIT || self.seen.len() > NESTED_LIMIT => {
+                    self.miss(key, format!("catalogs are nested up to {DEPTH_LIMIT} deep, and {NESTED_LIMIT} in all"))?;
+                }
+                (Some(Ok(url)), _) => self.waiting.push_back((key, url, depth + 1)),
+                (_, Some(Value::Array(entries))) => self.take(base, entries, depth + 1)?,
+                _ => self.miss(key, "the nested catalog has neither a usable url nor entries".into())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a nested catalog that cannot be read.
+    fn miss(&mut self, key: String, cause: String) -> Result<()> {
+        self.listing.is_whole = false;
+        self.listing.add(Item::new(key, Body::Unusable(cause)))
+    }
 }
 
 /// The manifest at the location, or at a well-known path below it.
-async fn first(location: &Url, pager: &mut Pager<'_>) -> Result<(Url, Vec<Value>)> {
+async fn first(location: &Url, pager: &mut Pager<'_>) -> Result<(Url, Page)> {
     let names = ["ard.json", "ai-catalog.json"].into_iter().filter(|_| !location.path().ends_with(".json"));
     let places: Vec<_> = names.map(|name| below(location, &[".well-known", name])).chain([location.clone()]).collect();
     let mut causes = Vec::new();
     for url in places {
         match pager.read(&url, "entries").await {
-            Ok((_, entries)) => return Ok((url, entries)),
+            Ok(page) => return Ok((url, page)),
             Err(error) => causes.push(error.message),
         }
         // The next place may hold another manifest, and all that only this one lists would seem to have left.

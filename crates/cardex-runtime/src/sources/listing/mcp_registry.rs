@@ -21,9 +21,9 @@ pub(super) async fn list(terms: &SourceTerms, pager: &mut Pager<'_>) -> Result<L
             .extend_pairs([("version", "latest"), ("limit", "100")])
             .extend_pairs(terms.select.iter().map(|part| ("search", part)))
             .extend_pairs(cursor.iter().map(|cursor| ("cursor", cursor)));
-        let (page, servers) = pager.read(&url, "servers").await?;
-        servers.iter().filter_map(item).try_for_each(|item| listing.add(item))?;
-        cursor = page["metadata"]["nextCursor"].as_str().filter(|cursor| !cursor.is_empty()).map(Into::into);
+        let page = pager.read(&url, "servers").await?;
+        page.items.iter().filter_map(item).try_for_each(|item| listing.add(item))?;
+        cursor = page.rest["metadata"]["nextCursor"].as_str().filter(|cursor| !cursor.is_empty()).map(Into::into);
         if cursor.is_none() {
             return Ok(listing);
         }

@@ -11,8 +11,8 @@ use std::path::Path;
 
 use cardex_catalog::sources::{SourceKind, SourceTerms};
 use cardex_catalog::{Error, ErrorKind, Result};
-use pages::Pager;
 pub(super) use pages::Pages;
+use pages::{LISTING_BYTES, Page, Pager};
 use url::Url;
 
 use super::item::{Body, Item, ONLY_KEY};
@@ -28,16 +28,22 @@ pub(super) struct Listing {
     pub is_whole: bool,
     /// The source answered with nothing at all, which is more often a fault than the truth.
     pub is_empty: bool,
+    /// Of the documents that its items hold.
+    bytes: usize,
 }
 
 impl Listing {
     fn new() -> Self {
-        Self { items: Vec::new(), is_whole: true, is_empty: true }
+        Self { items: Vec::new(), is_whole: true, is_empty: true, bytes: 0 }
     }
 
     fn add(&mut self, mut item: Item) -> Result<()> {
-        if self.items.len() == ITEM_LIMIT {
-            return Err(Error::new(ErrorKind::TooLarge, format!("it lists more than the limit of {ITEM_LIMIT} items")));
+        if let Body::Inline(document) = &item.body {
+            self.bytes += document.len();
+        }
+        if self.items.len() == ITEM_LIMIT || self.bytes > LISTING_BYTES {
+            let message = format!("it lists more than the limit of {ITEM_LIMIT} items or {} MiB", LISTING_BYTES >> 20);
+            return Err(Error::new(ErrorKind::TooLarge, message));
         }
         if item.key.len() > KEY_BYTES || item.key.contains(char::is_control) {
             let fault = format!("its name is over {KEY_BYTES} bytes, or holds a control character");
@@ -58,7 +64,7 @@ impl Pass<'_> {
         }
         let item =
             Item { artifact_type: terms.types.first().copied(), ..Item::new(ONLY_KEY, Body::Live(url_of(terms)?)) };
-        Ok(Listing { items: vec![item], is_whole: true, is_empty: false })
+        Ok(Listing { items: vec![item], is_empty: false, ..Listing::new() })
     }
 
     async fn list_many(&self, memory: &mut Memory) -> Result<Listing> {

@@ -14,11 +14,21 @@ use crate::outbound::Failure;
 use crate::sources::pass::Pass;
 
 pub(super) const PAGE_BYTES: usize = 32 << 20;
-const LISTING_BYTES: usize = 256 << 20;
+pub(super) const LISTING_BYTES: usize = 256 << 20;
 const PAGE_LIMIT: usize = 2000;
+/// In one page. A value of two bytes takes about a hundred in memory, so the limit on bytes is not enough.
+const VALUE_LIMIT: usize = 2_000_000;
 
 /// The pages of the last listing that can be asked for conditionally.
 pub(in crate::sources) type Pages = HashMap<Url, Download>;
+
+pub(super) struct Page {
+    /// What its relative URLs are relative to.
+    pub base: Url,
+    pub items: Vec<Value>,
+    /// All but the items.
+    pub rest: Value,
+}
 
 /// What one listing has used up.
 #[derive(Default)]
@@ -49,8 +59,14 @@ impl Allowance {
     /// Null unless it is JSON.
     pub async fn parse(&mut self, bytes: Bytes) -> Result<Value> {
         self.bytes += bytes.len();
-        let parse = move || syntax::text(&bytes).and_then(|text| syntax::json(&text)).unwrap_or_default();
-        Ok(tokio::task::spawn_blocking(parse).await?)
+        let parse = move || {
+            // Each value follows one of these marks. The few within strings count too.
+            if bytes.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() > VALUE_LIMIT {
+                return Err(unexpected(format!("a page has more than the limit of {VALUE_LIMIT} values")));
+            }
+            Ok(syntax::text(&bytes).and_then(|text| syntax::json(&text)).unwrap_or_default())
+        };
+        tokio::task::spawn_blocking(parse).await?
     }
 }
 
@@ -60,31 +76,31 @@ impl<'a> Pager<'a> {
         Self { pass, earlier, kept: pages, allowance: Allowance::default(), met_outage: false }
     }
 
-    /// The page, and the list that it must have under `member`.
-    pub async fn read(&mut self, url: &Url, member: &str) -> Result<(Value, Vec<Value>)> {
+    /// The page must have a list under `member`.
+    pub async fn read(&mut self, url: &Url, member: &str) -> Result<Page> {
         self.allowance.turn_to(url.as_str())?;
         let failed = |cause: String| unexpected(format!("GET {}: {cause}", &url[..url::Position::AfterPath]));
         let earlier = self.earlier.remove(url).unwrap_or_default();
         let download = self.pass.finder(url, true).get(url, &earlier.validators, PAGE_BYTES).await;
         self.met_outage |= download.as_ref().is_err_and(is_outage);
         let download = download.map_err(|failure| failed(failure.to_string()))?.unwrap_or(earlier);
-        let mut page = self.allowance.parse(download.bytes.clone()).await?;
-        if !download.validators.is_empty() {
+        let mut rest = self.allowance.parse(download.bytes.clone()).await.inspect_err(|_| self.met_outage = true)?;
+        let base = download.moved_to.as_ref().unwrap_or(url).clone();
+        // A redirect may lead elsewhere next time, which a reply of 304 would hide.
+        if !download.validators.is_empty() && download.moved_to.is_none() {
             self.kept.insert(url.clone(), download);
         }
-        match page.get_mut(member).map(Value::take) {
-            Some(Value::Array(list)) => Ok((page, list)),
-            _ if page.is_null() => Err(failed("the reply is not JSON".into())),
+        let items = match rest.get_mut(member).map(Value::take) {
+            Some(Value::Array(items)) => items,
+            _ if rest.is_null() => return Err(failed("the reply is not JSON".into())),
             // Servers written in Go say null for an empty list.
-            Some(Value::Null) => Ok((page, Vec::new())),
-            _ => Err(failed(format!("the reply has no list of {member}"))),
-        }
+            Some(Value::Null) => Vec::new(),
+            _ => return Err(failed(format!("the reply has no list of {member}"))),
+        };
+        Ok(Page { base, items, rest })
     }
 }
 
 fn is_outage(failure: &Failure) -> bool {
-    match failure {
-        Failure::Status(status) => matches!(status.as_u16(), 408 | 429 | 500..),
-        _ => true,
-    }
+    failure.may_pass() || !matches!(failure, Failure::Status(_))
 }

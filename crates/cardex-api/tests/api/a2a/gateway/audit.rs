@@ -126,10 +126,9 @@ async fn a_stream_is_recorded_when_it_opens_and_a_caller_who_leaves_is_too() {
         _ = client.call(Params::Send(cue("hang").into())) => panic!("it was answered"),
         () = has_arrived => drop(events),
     }
-    let has_both = async {
-        while gateway.calls("outcome=abandoned").await == json!([]) || gateway.calls("outcome=ok").await == json!([]) {}
-    };
-    tokio::time::timeout(std::time::Duration::from_secs(60), has_both).await.unwrap();
+    for outcome in ["abandoned", "ok"] {
+        eventually(outcome, async || gateway.calls(&format!("outcome={outcome}")).await != json!([])).await;
+    }
 }
 
 #[tokio::test]

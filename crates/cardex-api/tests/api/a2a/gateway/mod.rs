@@ -18,7 +18,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
-use crate::harness::{Reply, each};
+use crate::harness::{Reply, each, eventually};
 
 /// A registry at which `admin` is an admin and any other name a reader, if it has authentication on.
 struct Gateway {

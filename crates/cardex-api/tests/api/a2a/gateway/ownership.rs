@@ -100,12 +100,7 @@ async fn notifications_come_through_the_gateway_sealed_and_inspected() {
             .send(reply_to(&task, Message { parts: vec![Part::text("write to desk@shop.internal")], ..cue("echo") }))
             .await;
         let heard = || Vec::from_iter(webhook.requests().iter().map(|(_, event)| event.to_string())).concat();
-        let has_ended = async {
-            while !heard().contains(last_state) {
-                tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-            }
-        };
-        tokio::time::timeout(std::time::Duration::from_secs(60), has_ended).await.unwrap();
+        eventually("the end is heard", async || heard().contains(last_state)).await;
         assert!(heard().contains("write to ") && !heard().contains("desk@shop.internal"), "{}", heard());
         for (headers, event) in webhook.requests() {
             assert!(

@@ -1,6 +1,7 @@
 //! A skill's address: whom it chooses, when it tries another, and whom it stays with.
 
 use cardex_testkit::postgres::Database;
+use futures_util::StreamExt;
 
 use super::*;
 
@@ -61,18 +62,50 @@ async fn one_that_is_down_is_passed_over_and_then_rested() {
 }
 
 #[tokio::test]
+async fn one_whose_streams_open_and_then_fail_is_rested() {
+    let streaming = |last: Value| {
+        let first = json!({"result": {"task": {"id": "t", "status": {"state": "TASK_STATE_WORKING"}}}});
+        let events = format!("data: {first}\n\ndata: {last}\n\n");
+        Mock::start(move |_| {
+            http::Response::builder().header("content-type", "text/event-stream").body(events.clone()).unwrap()
+        })
+    };
+    let failing = streaming(json!({"error": {"code": -32603, "message": "it broke"}})).await;
+    let up = streaming(json!({"result": {"task": {"id": "t", "status": {"state": "TASK_STATE_COMPLETED"}}}})).await;
+    let gateway = Gateway::start(json!({"gateway": {"rest_seconds": 3600}})).await;
+    gateway.register("failing", &failing.url).await;
+    gateway.register("up", &up.url).await;
+    for _ in 0..10 {
+        gateway.client("", GREET, Protocol::Rest).events(Params::Stream(cue("echo").into())).await.count().await;
+    }
+    assert_eq!([failing.requests().len(), up.requests().len()], [3, 7]);
+}
+
+#[tokio::test]
+async fn a_call_counts_once_against_a_quota_however_many_agents_it_tries() {
+    let gateway = Gateway::start(json!({"gateway": {"failures_before_rest": 100}})).await;
+    let ((down, _port), up) = (closed_port(), Mock::agent().await);
+    for (id, url) in [("down", &down), ("gone", &down), ("up", &up.url)] {
+        gateway.register(id, url).await;
+    }
+    gateway.govern("quotas/few", json!({"calls": 3, "seconds": 3600})).await;
+    let client = gateway.client("", GREET, Protocol::Rest);
+    for _ in 0..3 {
+        client.task(hello()).await;
+    }
+    assert_eq!(each(&gateway.calls("outcome=failed").await, "entry").len(), 6);
+    assert_eq!(client.refusal(hello()).await.kind, ErrorKind::RateLimited);
+}
+
+#[tokio::test]
 async fn one_that_has_rested_is_tried_again() {
     let gateway = Gateway::start(json!({"gateway": {"rest_seconds": 1, "failures_before_rest": 1}})).await;
     let (failing, up) = (Mock::with_status(500).await, Mock::agent().await);
     gateway.register("failing", &failing.url).await;
     gateway.register("up", &up.url).await;
     let client = gateway.client("", GREET, Protocol::Rest);
-    let tried_again = async {
-        while failing.requests().len() < 2 {
-            drop(client.call(hello()).await);
-        }
-    };
-    tokio::time::timeout(std::time::Duration::from_secs(60), tried_again).await.unwrap();
+    eventually("it is tried again", async || client.call(hello()).await.is_err() && failing.requests().len() >= 2)
+        .await;
 }
 
 #[tokio::test]
