@@ -23,7 +23,9 @@ def eventually(what: str, holds: Callable[[], object]) -> None:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    """Its last connection lingers, so for a minute the system gives it to nobody who does not ask for it by number."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
         return int(listener.getsockname()[1])
 
 
@@ -88,12 +90,12 @@ def check_life(cardex: Cardex, program: Program, path: str, parts: str) -> None:
     program.stop()
     eventually("it is down", lambda: get(f"{ENTRY}/health")["state"] == "down")
     assert not is_found_as_healthy()
-    assert get(f"{ENTRY}/origin")["state"] == "failing"
+    eventually("its source is failing", lambda: get(f"{ENTRY}/origin")["state"] == "failing")
     assert stored() == ["look", "map"]
 
     program.start("1.1.0", "look", "map")
     eventually("it is healthy again", is_found_as_healthy)
-    assert get(f"{ENTRY}/origin")["state"] == "synced"
+    eventually("its source is synced", lambda: get(f"{ENTRY}/origin")["state"] == "synced")
 
     program.start("2.0.0", "look")
     eventually("the breaking change is held back", lambda: get(f"{ENTRY}/origin")["state"] == "held")

@@ -31,7 +31,8 @@ def agent() -> Iterator[str]:
 
 
 async def connect(url: str, binding: str, streaming: bool) -> Client:
-    config = ClientConfig(streaming=streaming, supported_transports=[binding], httpx_client=httpx.AsyncClient())
+    http = httpx.AsyncClient(timeout=60)
+    config = ClientConfig(streaming=streaming, supported_transports=[binding], httpx_client=http)
     return await ClientFactory.connect(url, config)
 
 

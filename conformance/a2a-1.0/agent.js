@@ -31,6 +31,8 @@ const greeter = {
 
 const [app, grpc] = [express(), new Server()];
 const listener = app.listen(0, "127.0.0.1");
+// Closing an idle connection could cross the next request on it.
+listener.keepAliveTimeout = 0;
 await once(listener, "listening");
 const url = `http://127.0.0.1:${listener.address().port}`;
 const grpcPort = await promisify(grpc.bindAsync.bind(grpc))("127.0.0.1:0", ServerCredentials.createInsecure());

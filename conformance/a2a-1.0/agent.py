@@ -55,7 +55,8 @@ async def main() -> None:
     await server.start()
     routes = [*create_jsonrpc_routes(handler, "/"), *create_agent_card_routes(card), *create_rest_routes(handler)]
     print(url, f"127.0.0.1:{grpc_port}", flush=True)
-    await uvicorn.Server(uvicorn.Config(Starlette(routes=routes), log_level="error")).serve([listener])
+    config = uvicorn.Config(Starlette(routes=routes), log_level="error", timeout_keep_alive=600)
+    await uvicorn.Server(config).serve([listener])
 
 
 asyncio.run(main())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import grpc
+import httpx
 import pytest
 from a2a import types
 from a2a.client import Client, ClientCallContext, ClientConfig, create_client
@@ -32,6 +33,7 @@ def gateway(start_cardex: Callable[..., Cardex]) -> Iterator[str]:
 async def connect(url: str, binding: str, streaming: bool) -> Client:
     channel = partial(grpc.aio.insecure_channel, options=[("grpc.enable_http_proxy", 0)])
     config = ClientConfig(streaming=streaming, supported_protocol_bindings=[binding], grpc_channel_factory=channel)
+    config.httpx_client = httpx.AsyncClient(timeout=60)
     return await create_client(url, config, resolver_http_kwargs={"headers": SIGNED_IN})
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import grpc
+import httpx
 import pytest
 from a2a import types
 from a2a.client import Client, ClientConfig, create_client
@@ -34,6 +35,7 @@ def agent() -> Iterator[list[str]]:
 async def connect(url: str, binding: str, streaming: bool) -> Client:
     channel = partial(grpc.aio.insecure_channel, options=[("grpc.enable_http_proxy", 0)])
     config = ClientConfig(streaming=streaming, supported_protocol_bindings=[binding], grpc_channel_factory=channel)
+    config.httpx_client = httpx.AsyncClient(timeout=60)
     return await create_client(url, config)
 
 

@@ -62,6 +62,8 @@ const server = createServer(async (request, response) => {
   state.tokenRequests += request.url === "/token";
   return handle(request, response);
 });
+// Closing an idle connection could cross the next request on it.
+server.keepAliveTimeout = 0;
 await new Promise((resolve) => server.listen(Number(process.argv[2] ?? 0), "127.0.0.1", resolve));
 const issuer = `http://127.0.0.1:${server.address().port}`;
 let handle = build();

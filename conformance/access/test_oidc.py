@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 import pytest
 
+from following_checks import eventually
 from harness import Cardex
 
 ME = "/apis/registry/v3/users/me"
@@ -105,10 +106,16 @@ def test_bad_tokens_get_401_and_are_not_logged(provider: Provider, start_cardex:
 
 
 def test_a_cached_token_still_expires(provider: Provider, start_cardex: Start) -> None:
-    server, end = start_cardex(**provider.settings), int(time.time()) + 4
-    token = provider.mint(exp=end)
-    assert me(server, token).status_code == 200
-    time.sleep(end + 0.1 - time.time())
+    server = start_cardex(**provider.settings)
+    # On a loaded machine a short life may be over before the token is first used.
+    for life in (2, 8, 32):
+        end = int(time.time()) + life
+        token = provider.mint(exp=end)
+        if me(server, token).status_code == 200:
+            break
+    else:
+        pytest.fail("no token was accepted")
+    eventually("its life is over", lambda: time.time() > end)
     assert me(server, token).status_code == 401
 
 
@@ -122,18 +129,17 @@ def test_keys_are_cached_and_follow_a_rotation(provider: Provider, start_cardex:
 
 
 def test_an_outage_gives_503_once_the_keys_run_out(provider: Provider, start_cardex: Start) -> None:
-    server = start_cardex(**provider.settings, CARDEX_AUTH_OIDC_KEY_CACHE_SECONDS="3")
+    lasting = start_cardex(**provider.settings)
+    brief = start_cardex(**provider.settings, CARDEX_AUTH_OIDC_KEY_CACHE_SECONDS="1")
     seen, unseen = provider.issue(), provider.issue()
-    assert me(server, seen).status_code == 200
+    assert [me(server, seen).status_code for server in (lasting, brief)] == [200, 200]
     provider.control(down=True)
     try:
-        assert me(server, unseen).status_code == 200
-        time.sleep(3)
-        assert me(server, seen).status_code == 503
+        eventually("the keys run out", lambda: me(brief, seen).status_code == 503)
+        assert me(lasting, unseen).status_code == 200
     finally:
         provider.control(down=False)
-    time.sleep(1.1)
-    assert me(server, seen).status_code == 200
+    eventually("the keys are fetched again", lambda: me(brief, seen).status_code == 200)
 
 
 def test_basic_is_exchanged_for_a_token_once(provider: Provider, start_cardex: Start) -> None:

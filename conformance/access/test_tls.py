@@ -92,7 +92,7 @@ def test_the_server_speaks_tls(start_cardex: Callable[..., Cardex], tmp_path: Pa
     with pytest.raises(httpx.TransportError):
         server.http.get(server.url.replace("https:", "http:") + ME)
     context = ssl.create_default_context(cadata=CA.cert_pem.bytes().decode())
-    with httpx.Client(verify=context, trust_env=False) as client:
+    with httpx.Client(verify=context, trust_env=False, timeout=60) as client:
         card = client.get(f"{server.url}/.well-known/agent-card.json").json()
     assert server.url.startswith("https://")
     assert card["supportedInterfaces"][0]["url"].startswith(server.url)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 
 import httpx
 import pytest
@@ -95,7 +96,7 @@ async def test_groups_artifacts_and_versions_from_creation_to_deletion(start_car
     await register(sdk, card("a"))
     await artifact.put(EditableArtifactMetaData(labels=Labels(additional_data={"team": "red"})))
     assert (await artifact.get()).labels.additional_data == {"team": "red"}
-    assert (await group.artifacts.get()).artifacts[0].created_on.year >= 2027
+    assert (await group.artifacts.get()).artifacts[0].created_on.timestamp() == pytest.approx(time.time(), abs=600)
 
     draft = await artifact.versions.post(CreateVersion(content=content(card("b")), is_draft=True))
     version = artifact.versions.by_version_expression(draft.version)

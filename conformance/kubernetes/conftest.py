@@ -91,6 +91,10 @@ class Cluster:
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token"
         return str(self.create(path, name, spec={"audiences": audiences})["status"]["token"])
 
+    def accepts(self, token: str, *audiences: str) -> bool:
+        path, spec = "/apis/authentication.k8s.io/v1/tokenreviews", {"token": token, "audiences": audiences}
+        return bool(self.create(path, "", spec=spec)["status"].get("authenticated"))
+
     def settings_as(self, name: str, *cluster_roles: str) -> dict[str, str]:
         """Those of a Cardex that runs under a new service account."""
         self.account("registry", name, *cluster_roles)

@@ -98,7 +98,10 @@ def test_a_service_account_signs_in(cluster: Cluster, start_cardex: Start) -> No
         headers = {"Authorization": f"Bearer {token}"}
         return cardex.http.post("/apis/registry/v3/groups", json={"groupId": "made"}, headers=headers)
 
-    for token in ["made-up", of_leaver, cluster.token("shop", "deployer", "another-audience")]:
+    # The cluster's caches take a moment to hear of a new binding and of a deleted account.
+    eventually("the registry may ask", lambda: create_group("made-up").status_code == 401)
+    eventually("the account is gone", lambda: not cluster.accepts(of_leaver, "cardex"))
+    for token in [of_leaver, cluster.token("shop", "deployer", "another-audience")]:
         assert create_group(token).status_code == 401
     assert create_group(cluster.token("other", "viewer", "cardex")).status_code == 403
     assert (

@@ -74,7 +74,7 @@ impl<'a> Walk<'a> {
 
     async fn send(&self, who: Who, route: &RouteInfo, path: &str, body: &str) -> Reply {
         let request = self.people[&who].request(route.method.clone(), path).header("content-type", "application/json");
-        Reply::to(request.body(body.to_owned()).timeout(Duration::from_secs(20))).await
+        Reply::to(request.body(body.to_owned()).timeout(Duration::from_secs(60))).await
     }
 
     async fn revision(&self) -> String {

@@ -1,6 +1,7 @@
 //! Keys, grants, role mappings, and the switches that change who may do what.
 
 use cardex_testkit::cards::card;
+use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -38,9 +39,18 @@ async fn a_key_is_shown_once_and_refused_as_soon_as_it_is_revoked_or_expired() {
     admin.delete(&format!("/api/v1/keys/{}", each(&listed.ok()["keys"], "id")[0])).await.ok();
     ci.get(&me).await.refused(401, "revoked");
 
-    let end = jiff::Timestamp::now() + std::time::Duration::from_secs(1);
-    let brief = admin.invite(json!({"name": "brief", "expiresOn": end.to_string()})).await;
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    // A loaded machine may not get the key made before so near an end.
+    let mut life = SignedDuration::from_millis(100);
+    let (end, brief) = loop {
+        let end = Timestamp::now() + life;
+        match admin.post("/api/v1/keys", json!({"name": "brief", "expiresOn": end.to_string()})).await {
+            late if late.status == 400 && late.text().contains("past") => life *= 2,
+            made => break (end, Person { key: made.ok()["secret"].as_str().unwrap().into(), ..admin }),
+        }
+    };
+    while Timestamp::now() <= end {
+        tokio::time::sleep(life.unsigned_abs()).await;
+    }
     brief.get(&me).await.refused(401, "expired");
     assert_eq!(each(&admin.get("/api/v1/keys").await.ok()["keys"], "state"), ["revoked", "expired"]);
     admin.post("/api/v1/keys", json!({"name": "x", "expiresOn": end.to_string()})).await.refused(400, "past");
