@@ -77,8 +77,7 @@ impl Store {
 
     pub fn forget_requests(&self, before: i64) -> Result<()> {
         let sql = "DELETE FROM cardex_requests WHERE id < $1";
-        self.activity
-            .run(|connection| connection.execute(sql, &[Value::Integer(AuditRecord::first_id_at(before))]).map(drop))
+        self.activity.execute(sql, &[Value::Integer(AuditRecord::first_id_at(before))]).map(drop)
     }
 }
 

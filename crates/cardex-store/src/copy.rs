@@ -73,8 +73,7 @@ impl Location {
         if found { Ok(()) } else { Err(Error::CannotCopy(format!("there is no catalog in {place}"))) }
     }
 
-    /// Keeps other processes out of a folder for as long as the file stays open.
-    pub(crate) fn claim(&self) -> Result<Option<std::fs::File>> {
+    pub(crate) fn claim(&self) -> Result<Option<sqlite::FolderLock>> {
         match self {
             Self::Folder(folder) => sqlite::claim_folder(folder).map(Some),
             Self::Postgres(_) => Ok(None),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::connection::Connection;
+use crate::connection::{Connection, Row, Value};
 use crate::{Error, Result, postgres, sqlite};
 
 /// How long to wait for a connection when all are lent.
@@ -81,13 +81,34 @@ impl Database {
         Ok(value)
     }
 
+    /// Runs one statement that is safe to repeat, and returns the number of rows changed.
+    pub fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        self.run(|connection| connection.execute(sql, parameters))
+    }
+
+    pub fn query_all<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+        read: impl Fn(&dyn Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.run(|connection| connection.query_all(sql, parameters, &read))
+    }
+
+    pub fn query_one<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+        read: impl Fn(&dyn Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.query_all(sql, parameters, read)?.pop())
+    }
+
     /// Runs `work` in one transaction, which is rolled back if it fails.
     pub fn transaction<T>(&self, work: impl FnOnce(&mut dyn Connection) -> Result<T>) -> Result<T> {
         let (mut loan, ()) = self.lend(|connection| connection.script(connection.dialect().begin_write))?;
         let value = work(&mut *loan)?;
-        loan.script("COMMIT")?;
-        loan.release();
-        Ok(value)
+        loan.end("COMMIT").map(|()| value)
     }
 
     fn pool(&self) -> MutexGuard<'_, Pool> {
@@ -98,6 +119,11 @@ impl Database {
 impl Loan<'_> {
     pub fn release(self) {
         self.permit.0.pool().idle.push(self.connection);
+    }
+
+    /// Ends its transaction with `COMMIT` or `ROLLBACK`, and hands it back.
+    pub fn end(mut self, sql: &str) -> Result<()> {
+        self.script(sql).map(|()| self.release())
     }
 }
 

@@ -45,8 +45,7 @@ impl Store {
     /// Newest first.
     pub fn health_history(&self, entry: u32) -> Result<Vec<String>> {
         let sql = "SELECT body FROM cardex_health_history WHERE entry = $1 ORDER BY revision DESC";
-        self.activity
-            .run(|connection| connection.query_all(sql, &[Value::Integer(entry.into())], |row| Ok(row.text(0)?.into())))
+        self.activity.query_all(sql, &[Value::Integer(entry.into())], |row| Ok(row.text(0)?.into()))
     }
 }
 

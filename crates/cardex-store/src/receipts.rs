@@ -32,7 +32,7 @@ impl Store {
 
     pub fn receipt(&self, principal: &str, id: &str) -> Result<Option<Receipt>> {
         let sql = format!("SELECT {COLUMNS} FROM cardex_receipts WHERE principal = $1 AND id = $2");
-        self.activity.run(|connection| connection.query_one(&sql, &[Text(principal), Text(id)], read))
+        self.activity.query_one(&sql, &[Text(principal), Text(id)], read)
     }
 
     /// In order of id, from `first` on.
@@ -41,17 +41,17 @@ impl Store {
             "SELECT {COLUMNS} FROM cardex_receipts WHERE principal = $1 AND place = $2 AND id >= $3 ORDER BY id LIMIT $4"
         );
         let parameters = [Text(principal), Text(place), Text(first), Integer(limit as i64)];
-        self.activity.run(|connection| connection.query_all(&sql, &parameters, read))
+        self.activity.query_all(&sql, &parameters, read)
     }
 
     pub fn remove_receipt(&self, id: &str) -> Result<()> {
         let sql = "DELETE FROM cardex_receipts WHERE id = $1";
-        self.activity.run(|connection| connection.execute(sql, &[Text(id)]).map(drop))
+        self.activity.execute(sql, &[Text(id)]).map(drop)
     }
 
     pub fn remove_receipts_before(&self, time: i64) -> Result<()> {
         let sql = "DELETE FROM cardex_receipts WHERE started_at < $1";
-        self.activity.run(|connection| connection.execute(sql, &[Integer(time)]).map(drop))
+        self.activity.execute(sql, &[Integer(time)]).map(drop)
     }
 
     fn insert_receipt(&self, receipt: &Receipt, on_conflict: &str) -> Result<u64> {
@@ -68,7 +68,7 @@ impl Store {
             Integer(*started_at),
             Integer(*ended_at),
         ];
-        self.activity.run(|connection| connection.execute(&sql, &parameters))
+        self.activity.execute(&sql, &parameters)
     }
 }
 

@@ -22,8 +22,7 @@ impl Store {
             let sql = "DELETE FROM cardex_records WHERE revision >= $1 AND revision < $2 AND body IS NULL";
             connection.execute(sql, &[*first, kept].map(Value::Integer))?;
         }
-        connection.script("COMMIT")?;
-        connection.release();
+        connection.end("COMMIT")?;
         Ok(removed)
     }
 
@@ -36,10 +35,9 @@ impl Store {
         is_used: impl Fn([u8; 32]) -> bool,
     ) -> Result<Option<u64>> {
         let sql = "SELECT digest FROM cardex_contents WHERE staged_at < $1 LIMIT $2";
-        let digests = self.readers.run(|connection| {
-            connection
-                .query_all(sql, &[cutoff, CONTENTS_PER_STEP].map(Value::Integer), |row| Ok(row.bytes(0)?.to_vec()))
-        })?;
+        let digests = self
+            .readers
+            .query_all(sql, &[cutoff, CONTENTS_PER_STEP].map(Value::Integer), |row| Ok(row.bytes(0)?.to_vec()))?;
         if digests.is_empty() {
             return Ok(Some(0));
         }
@@ -51,8 +49,7 @@ impl Store {
             };
             connection.execute(sql, &[Value::Bytes(digest)])?;
         }
-        connection.script("COMMIT")?;
-        connection.release();
+        connection.end("COMMIT")?;
         Ok((head == known).then_some(digests.len() as u64))
     }
 }

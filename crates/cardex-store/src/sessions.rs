@@ -17,12 +17,11 @@ impl Store {
     pub fn session(&self, digest: &[u8; 32], now: i64) -> Result<Option<(String, i64)>> {
         let sql = "SELECT body, expires_at FROM cardex_sessions WHERE digest = $1 AND expires_at > $2";
         let parameters = [Value::Bytes(digest), Value::Integer(now)];
-        self.activity
-            .run(|connection| connection.query_one(sql, &parameters, |row| Ok((row.text(0)?.into(), row.integer(1)?))))
+        self.activity.query_one(sql, &parameters, |row| Ok((row.text(0)?.into(), row.integer(1)?)))
     }
 
     pub fn remove_session(&self, digest: &[u8; 32]) -> Result<()> {
         let sql = "DELETE FROM cardex_sessions WHERE digest = $1";
-        self.activity.run(|connection| connection.execute(sql, &[Value::Bytes(digest)]).map(drop))
+        self.activity.execute(sql, &[Value::Bytes(digest)]).map(drop)
     }
 }

@@ -19,11 +19,9 @@ impl Store {
     pub fn source_statuses(&self, sources: Option<&[String]>) -> Result<Vec<SourceStatusRow>> {
         let select = |condition: &str, parameters: &[Value]| {
             let sql = format!("SELECT source, checked_on, status FROM cardex_source_status {condition}");
-            self.activity.run(|connection| {
-                connection.query_all(&sql, parameters, |row| {
-                    let (source, status) = (row.text(0)?.into(), row.text(2)?.into());
-                    Ok(SourceStatusRow { source, checked_on: row.integer(1)?, status })
-                })
+            self.activity.query_all(&sql, parameters, |row| {
+                let (source, status) = (row.text(0)?.into(), row.text(2)?.into());
+                Ok(SourceStatusRow { source, checked_on: row.integer(1)?, status })
             })
         };
         let Some(sources) = sources else { return select("", &[]) };
@@ -52,7 +50,7 @@ impl Store {
     pub fn forget_source_statuses(&self, sources: &[String]) -> Result<()> {
         sources.chunks(IDS_PER_QUERY).map(among).try_for_each(|(condition, parameters)| {
             let sql = format!("DELETE FROM cardex_source_status {condition}");
-            self.activity.run(|connection| connection.execute(&sql, &parameters).map(drop))
+            self.activity.execute(&sql, &parameters).map(drop)
         })
     }
 }

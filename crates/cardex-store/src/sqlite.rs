@@ -34,8 +34,18 @@ static DIALECT: Dialect = Dialect {
     bytes_type: "BLOB",
 };
 
-/// Creates the folder if need be, and keeps other processes out of it for as long as the file stays open.
-pub(crate) fn claim_folder(folder: &Path) -> Result<File> {
+/// Keeps other processes out of a folder until it is dropped.
+pub(crate) struct FolderLock(File);
+
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        // Closing would not be enough while a program is being started, which has a copy of every open file.
+        drop(self.0.unlock());
+    }
+}
+
+/// Creates the folder if need be.
+pub(crate) fn claim_folder(folder: &Path) -> Result<FolderLock> {
     let unusable = |cause| Error::Folder { path: folder.into(), cause };
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -43,7 +53,7 @@ pub(crate) fn claim_folder(folder: &Path) -> Result<File> {
     builder.recursive(true).create(folder).map_err(unusable)?;
     let lock = File::create(folder.join("lock")).map_err(unusable)?;
     match lock.try_lock() {
-        Ok(()) => Ok(lock),
+        Ok(()) => Ok(FolderLock(lock)),
         Err(TryLockError::WouldBlock) => Err(Error::FolderInUse(folder.into())),
         Err(TryLockError::Error(cause)) => Err(unusable(cause)),
     }
@@ -152,6 +162,15 @@ mod tests {
         let synchronous = connection.query_one("PRAGMA synchronous", &[], |row| row.integer(0)).unwrap();
         const FULL: i64 = 2;
         assert_eq!((mode.as_deref(), synchronous), (Some("wal"), Some(FULL)));
+    }
+
+    #[test]
+    fn a_folder_is_free_once_its_lock_is_dropped_whoever_has_a_copy_of_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let lock = claim_folder(folder.path()).unwrap();
+        let _copy = lock.0.try_clone().unwrap();
+        drop(lock);
+        claim_folder(folder.path()).unwrap();
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! Opens the catalog's database, and reads from it.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use crate::connection::Value;
 use crate::database::{Backend, Database};
+use crate::sqlite::FolderLock;
 use crate::{Error, LogEntry, Position, Progress, RecordRow, Result, Transaction};
 use crate::{log, migrations, postgres, records};
 
@@ -27,7 +27,7 @@ pub struct Store {
     pub(crate) readers: Database,
     /// For the tables of [`migrations::ACTIVITY`].
     pub(crate) activity: Database,
-    folder_lock: Option<File>,
+    folder_lock: Option<FolderLock>,
 }
 
 impl Location {
@@ -98,9 +98,7 @@ impl Store {
     pub fn holds(&self, position: Position) -> Result<bool> {
         let mut connection = self.begin()?.connection;
         let held = log::holds(&mut *connection, position)?;
-        connection.script("ROLLBACK")?;
-        connection.release();
-        Ok(held)
+        connection.end("ROLLBACK").map(|()| held)
     }
 
     pub fn content(&self, digest: &[u8; 32]) -> Result<Option<Vec<u8>>> {

@@ -77,9 +77,7 @@ impl Transaction<'_> {
     /// Returns once the batch is durable. An empty batch only lets go of the head.
     pub fn commit<B: AsRef<[u8]>>(mut self, batch: &Batch<B>) -> Result<()> {
         if batch.log.is_empty() {
-            self.connection.script("ROLLBACK")?;
-            self.connection.release();
-            return Ok(());
+            return self.connection.end("ROLLBACK");
         }
         let erased = self.write_contents(batch)?;
         let mut values = Vec::with_capacity(batch.records.len() * PUT_RECORDS.columns.len());

@@ -10,20 +10,18 @@ impl Store {
     pub fn vectors(&self, model: &str, entries: RangeInclusive<u32>) -> Result<Vec<(u32, Vec<u8>)>> {
         let sql = "SELECT entry, vectors FROM cardex_vectors WHERE entry BETWEEN $1 AND $2 AND model = $3";
         let parameters = [number(*entries.start()), number(*entries.end()), Value::Text(model)];
-        self.activity.run(|connection| {
-            connection.query_all(sql, &parameters, |row| Ok((row.integer(0)? as u32, row.bytes(1)?.into())))
-        })
+        self.activity.query_all(sql, &parameters, |row| Ok((row.integer(0)? as u32, row.bytes(1)?.into())))
     }
 
     pub fn has_vectors(&self) -> Result<bool> {
         let sql = "SELECT entry FROM cardex_vectors LIMIT 1";
-        Ok(self.activity.run(|connection| connection.query_one(sql, &[], |_| Ok(())))?.is_some())
+        Ok(self.activity.query_one(sql, &[], |_| Ok(()))?.is_some())
     }
 
     /// The entries that have vectors of any model.
     pub fn entries_with_vectors(&self) -> Result<Vec<u32>> {
         let sql = "SELECT entry FROM cardex_vectors";
-        self.activity.run(|connection| connection.query_all(sql, &[], |row| Ok(row.integer(0)? as u32)))
+        self.activity.query_all(sql, &[], |row| Ok(row.integer(0)? as u32))
     }
 
     /// Replaces what the entries had. Give them in order, so that two replicas cannot wait for each other.

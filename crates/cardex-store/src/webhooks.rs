@@ -9,10 +9,7 @@ impl Store {
     /// By key.
     pub fn webhook_progress(&self) -> Result<HashMap<String, String>> {
         let sql = "SELECT key, progress FROM cardex_webhook_progress";
-        let rows = self
-            .activity
-            .run(|connection| connection.query_all(sql, &[], |row| Ok((row.text(0)?.into(), row.text(1)?.into()))));
-        Ok(rows?.into_iter().collect())
+        self.activity.query_all(sql, &[], |row| Ok((row.text(0)?.into(), row.text(1)?.into()))).map(HashMap::from_iter)
     }
 
     /// `None` forgets it.
