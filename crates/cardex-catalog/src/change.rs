@@ -85,40 +85,25 @@ impl<'a> Change<'a> {
         version
     }
 
-    /// Puts the group as `edit` leaves it, unless that is as it was.
-    pub fn update_group(
-        &mut self,
-        old: &Group,
-        edit: impl FnOnce(&mut Group) -> crate::Result<()>,
-    ) -> crate::Result<()> {
-        if let Some(new) = edited(old, edit)? {
+    /// Puts `new` as modified, unless it is as `old` was.
+    pub fn update_group(&mut self, old: &Group, new: Group) {
+        if new != *old {
             self.put_group(Group { stamps: self.modified(&new.stamps), ..new });
         }
-        Ok(())
     }
 
-    /// Puts the artifact as `edit` leaves it, unless that is as it was.
-    pub fn update_artifact(
-        &mut self,
-        old: &Artifact,
-        edit: impl FnOnce(&mut Artifact) -> crate::Result<()>,
-    ) -> crate::Result<()> {
-        if let Some(new) = edited(old, edit)? {
+    /// Puts `new` as modified, unless it is as `old` was.
+    pub fn update_artifact(&mut self, old: &Artifact, new: Artifact) {
+        if new != *old {
             self.put_artifact(Artifact { stamps: self.modified(&new.stamps), ..new });
         }
-        Ok(())
     }
 
-    /// Puts the version as `edit` leaves it, unless that is as it was.
-    pub fn update_version(
-        &mut self,
-        old: &Version,
-        edit: impl FnOnce(&mut Version) -> crate::Result<()>,
-    ) -> crate::Result<()> {
-        if let Some(new) = edited(old, edit)? {
+    /// Puts `new` as modified, unless it is as `old` was.
+    pub fn update_version(&mut self, old: &Version, new: Version) {
+        if new != *old {
             self.put_version(Version { stamps: self.modified(&new.stamps), ..new });
         }
-        Ok(())
     }
 
     /// `None` removes the row.
@@ -153,10 +138,4 @@ impl<'a> Change<'a> {
         }
         Some(self.decided)
     }
-}
-
-fn edited<T: Clone + PartialEq>(old: &T, edit: impl FnOnce(&mut T) -> crate::Result<()>) -> crate::Result<Option<T>> {
-    let mut new = old.clone();
-    edit(&mut new)?;
-    Ok((new != *old).then_some(new))
 }

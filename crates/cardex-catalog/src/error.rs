@@ -125,3 +125,14 @@ impl From<tokio::task::JoinError> for Error {
         Self::internal(error)
     }
 }
+
+/// What a message says of the problems after the first.
+pub(crate) fn and_more(problems: &[Problem]) -> String {
+    if problems.len() > 1 { format!(", and {} more", problems.len() - 1) } else { String::new() }
+}
+
+/// The first of some problems with its place, and how many others there are.
+pub(crate) fn first_of(problems: &[Problem]) -> String {
+    let Problem { message, path, .. } = &problems[0];
+    format!("{message}{}{path}{}", if path.is_empty() { "" } else { " at " }, and_more(problems))
+}

@@ -10,7 +10,7 @@ use crate::records::{Millis, Number};
 use crate::{ArtifactEntry, Catalog, Reader, View, Visibility};
 
 /// On an artifact: `probe` opts in to probes, and `off` out of all checks but heartbeats.
-pub const HEALTH_LABEL: &str = "cardex.health";
+const HEALTH_LABEL: &str = "cardex.health";
 
 /// What an entry's label asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::{Error, ErrorKind, Result, Thing};
+use crate::{Error, ErrorKind, Result, Thing, VersionPath};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $check:expr) => {
@@ -148,6 +148,13 @@ impl FromStr for EntryName {
             artifact: artifact.replace("%40", "@").parse()?,
             version: version.map(str::parse).transpose()?,
         })
+    }
+}
+
+/// A name without a version means the latest.
+impl From<EntryName> for VersionPath {
+    fn from(EntryName { group, artifact, version }: EntryName) -> Self {
+        Self { group, artifact, version: version.unwrap_or(VersionExpression::LATEST) }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grants;
 use crate::change::Change;
-use crate::commands::RuleScope;
+use crate::commands::{RuleScope, default_group_takes_no_rules};
 use crate::governance::{Credential, Inspection, Policy, Quota, Ruling, Terms};
 use crate::records::{Group, Metadata};
 use crate::rules::{RuleType, Rules};
@@ -123,8 +123,8 @@ impl Step {
         // Access can be given and taken even while the catalog is read-only.
         let is_grant =
             |difference: &Difference| ["user:", "team:"].iter().any(|kind| difference.item.starts_with(kind));
-        if change.view.settings().read_only && !differences.iter().all(is_grant) {
-            return Err(Error::new(ErrorKind::ReadOnly, "the catalog is read-only (catalog.read_only)"));
+        if !differences.iter().all(is_grant) {
+            change.view.settings().require_writable()?;
         }
         let set =
             |difference: &Difference| format!("{}={}", difference.item, difference.new.as_deref().unwrap_or("none"));
@@ -140,7 +140,7 @@ impl Change<'_> {
         let action = if declared.grants.is_some() && !is_new { Action::Administer } else { Action::Write };
         self.reader().require(action, Resource::Group(id))?;
         if id.is_default() && declared.rules.is_some() {
-            return Err(Error::new(ErrorKind::SystemOwned, "the default group takes no rules; set a global rule"));
+            return Err(default_group_takes_no_rules());
         }
         let old_rules = old.map_or(Rules::NONE, |group| &group.rules);
         let rules = declared.rules.unwrap_or_else(|| old_rules.clone());
@@ -148,10 +148,7 @@ impl Change<'_> {
             Vec::from_iter(is_new.then(|| Difference::of(Some(id), "group".into(), None, Some("created"))).flatten());
         differences.extend(compare_rules(Some(id), old_rules, &rules));
         if let Some(old) = old {
-            self.update_group(old, |group| {
-                group.rules = rules;
-                Ok(())
-            })?;
+            self.update_group(old, Group { rules, ..Group::clone(old) });
         } else if is_new {
             let group = Group { rules, ..self.new_group(id.clone(), Metadata::default()) };
             self.put_group(group);

@@ -14,7 +14,7 @@ use super::assemble::{Records, assemble};
 use super::unpack::{Packed, Unpacker, unpack};
 use crate::change::Change;
 use crate::index::Term;
-use crate::records::{Content, Edit, GlobalRules, Group, SINGLE_ROW, TableEdit, Version};
+use crate::records::{Edit, GlobalRules, Group, SINGLE_ROW, TableEdit, Version};
 use crate::settings::within;
 use crate::*;
 
@@ -100,7 +100,7 @@ impl Records {
                 }
                 if options.preserve_content_ids
                     && in_use(Term::ContentId(content.id))
-                    && twin_id(view, content).is_none()
+                    && view.twin_id(content).is_none()
                 {
                     return taken("content id", content.id, "ContentId");
                 }
@@ -180,18 +180,12 @@ impl Change<'_> {
             *global_id = settle(*global_id, options.preserve_global_ids, &mut counters.global_id);
             let own = || settle(content.id, options.preserve_content_ids, &mut counters.content_id);
             content.id =
-                twin_id(self.view, content).unwrap_or_else(|| *content_ids.entry(content.id).or_insert_with(own));
+                self.view.twin_id(content).unwrap_or_else(|| *content_ids.entry(content.id).or_insert_with(own));
             for id in comments.iter().filter_map(|comment| comment.id.parse::<u32>().ok()) {
                 settle(id.into(), true, &mut counters.comment_id);
             }
         }
     }
-}
-
-/// Content that the catalog has already keeps the id that it has there.
-fn twin_id(view: &View, content: &Content) -> Option<i64> {
-    let twin = view.versions.having(Term::Hash(&content.hash)).next().filter(|_| !content.provisional);
-    twin.map(|twin| twin.version.content.id)
 }
 
 /// Stores those bytes that the store lacks.

@@ -33,12 +33,10 @@ impl Catalog {
             let mut new =
                 Artifact { metadata: old.metadata.updated(update, &change.view.settings().limits)?, ..old.clone() };
             change.hand_over(&mut new.stamps.owner, owner, Resource::Artifact(&entry.scope))?;
-            change.pass_on_visibility(old, &new)?;
+            change.pass_on_visibility(old, &new);
             change.log("artifact.update", entry.scope.name());
-            change.update_artifact(old, |artifact| {
-                *artifact = new;
-                Ok(())
-            })
+            change.update_artifact(old, new);
+            Ok(())
         })
         .await
     }
@@ -62,10 +60,7 @@ impl Catalog {
                 return Ok(Deletion::Erased);
             }
             change.log("artifact.retire", entry.scope.name());
-            change.update_artifact(&entry.artifact, |artifact| {
-                artifact.retired = true;
-                Ok(())
-            })?;
+            change.update_artifact(&entry.artifact, Artifact { retired: true, ..Artifact::clone(&entry.artifact) });
             Ok(Deletion::Retired)
         })
         .await

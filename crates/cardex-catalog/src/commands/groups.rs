@@ -40,10 +40,8 @@ impl Catalog {
                 Group { metadata: old.metadata.updated(update, &change.view.settings().limits)?, ..old.clone() };
             change.hand_over(&mut new.stamps.owner, owner, Resource::Group(&id))?;
             change.log("group.update", &id);
-            change.update_group(old, |group| {
-                *group = new;
-                Ok(())
-            })
+            change.update_group(old, new);
+            Ok(())
         })
         .await
     }

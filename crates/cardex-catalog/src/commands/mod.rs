@@ -22,6 +22,7 @@ pub use new_version::NewVersion;
 pub use publish::{IfExists, Naming, Outcome, Publish, Published};
 pub use review::Judgement;
 pub use revise::{Revise, Revised};
+pub(crate) use rules::default_group_takes_no_rules;
 pub use rules::{RuleEdit, RuleScope};
 pub use stages::Stage;
 

@@ -91,8 +91,7 @@ impl Change<'_> {
         still(reading.keyring.is_none_or(|keyring| keyring.is_that_of(self.view)))?;
         let mut content = reading.content;
         content.provisional = draft && !self.view.settings().production_drafts;
-        let twin = self.view.versions.having(Term::Hash(&content.hash)).next().filter(|_| !content.provisional);
-        content.id = twin.map(|twin| twin.version.content.id).unwrap_or_else(|| {
+        content.id = self.view.twin_id(&content).unwrap_or_else(|| {
             self.counters.content_id += 1;
             self.counters.content_id
         });
@@ -145,6 +144,14 @@ impl Change<'_> {
         let place = self.view.next_place(artifact.number, &id);
         version.branches.push((id, place));
         Ok(())
+    }
+}
+
+impl View {
+    /// Content that the catalog has already keeps the id that it has there.
+    pub(crate) fn twin_id(&self, content: &Content) -> Option<i64> {
+        let twin = self.versions.having(Term::Hash(&content.hash)).next().filter(|_| !content.provisional);
+        twin.map(|twin| twin.version.content.id)
     }
 }
 

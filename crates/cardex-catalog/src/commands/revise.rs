@@ -8,6 +8,7 @@ use super::stages::Stage;
 use super::{IfExists, Naming, NewVersion, Publish};
 use crate::catalog::still;
 use crate::change::Change;
+use crate::error::first_of;
 use crate::records::{Artifact, Metadata, State, Version};
 use crate::rules::{Basis, Reading, RuleType};
 use crate::*;
@@ -103,10 +104,10 @@ impl Revise {
     fn check_strictly(&self, reading: &Reading) -> Result<()> {
         let mut faults = reading.warnings();
         faults.retain(|fault| self.strict_at.is_some_and(|start| fault.path.starts_with(start)));
-        let Some(first) = faults.first() else { return Ok(()) };
-        let place = if first.path.is_empty() { String::new() } else { format!(" at {}", first.path) };
-        let others = if faults.len() > 1 { format!(", and {} more", faults.len() - 1) } else { String::new() };
-        let message = format!("the content is not valid: {}{place}{others}", first.message);
+        if faults.is_empty() {
+            return Ok(());
+        }
+        let message = format!("the content is not valid: {}", first_of(&faults));
         Err(Error::new(ErrorKind::Invalid(Thing::Content), message).with_problems(faults))
     }
 

@@ -1,7 +1,7 @@
 //! Reads and sets the rules of the registry, a group or an artifact.
 
 use crate::change::Change;
-use crate::records::{GlobalRules, SINGLE_ROW};
+use crate::records::{Artifact, GlobalRules, Group, SINGLE_ROW};
 use crate::rules::{RuleType, Rules};
 use crate::*;
 
@@ -64,10 +64,7 @@ impl Change<'_> {
             let mut rules = old.clone();
             edit(&mut rules, defaults).map(|()| rules)
         };
-        let assign = |place: &mut Rules, rules: &Rules| {
-            place.clone_from(rules);
-            Ok(())
-        };
+
         let rules;
         match scope {
             RuleScope::Global => {
@@ -81,20 +78,20 @@ impl Change<'_> {
             RuleScope::Group(id) => {
                 reader.require(Action::Write, Resource::Group(id))?;
                 if id.is_default() {
-                    return Err(Error::new(
-                        ErrorKind::SystemOwned,
-                        "the default group takes no rules; set a global rule",
-                    ));
+                    return Err(default_group_takes_no_rules());
                 }
                 let group = reader.group(id)?;
                 rules = edited(&group.rules, Rules::NONE)?;
-                self.update_group(group, |group| assign(&mut group.rules, &rules))?;
+                self.update_group(group, Group { rules: rules.clone(), ..group.clone() });
                 self.log("rules.set", id);
             }
             RuleScope::Artifact(group, id) => {
                 let entry = self.writable(group, id)?;
                 rules = edited(&entry.artifact.rules, Rules::NONE)?;
-                self.update_artifact(&entry.artifact, |artifact| assign(&mut artifact.rules, &rules))?;
+                self.update_artifact(
+                    &entry.artifact,
+                    Artifact { rules: rules.clone(), ..Artifact::clone(&entry.artifact) },
+                );
                 self.log("rules.set", entry.scope.name());
             }
         }
@@ -122,6 +119,10 @@ impl RuleEdit {
         }
         Ok(())
     }
+}
+
+pub(crate) fn default_group_takes_no_rules() -> Error {
+    Error::new(ErrorKind::SystemOwned, "the default group takes no rules; set a global rule")
 }
 
 fn not_set(rule: RuleType) -> Error {

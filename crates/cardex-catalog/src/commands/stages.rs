@@ -146,10 +146,10 @@ impl Catalog {
             }
             change.log("version.state", entry.name());
             change.log_detail("withdrawn");
-            change.update_version(&entry.version, |version| {
-                version.withdraw();
-                Ok(())
-            })
+            let mut version = Version::clone(&entry.version);
+            version.withdraw();
+            change.update_version(&entry.version, version);
+            Ok(())
         })
         .await
     }

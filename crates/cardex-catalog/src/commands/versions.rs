@@ -13,10 +13,9 @@ impl Catalog {
         self.write(caller, move |change| {
             let (entry, limits) = (change.writable_version(&path)?, &change.view.settings().limits);
             change.log("version.update", entry.name());
-            change.update_version(&entry.version, |version| {
-                version.metadata = version.metadata.updated(update, limits)?;
-                Ok(())
-            })
+            let metadata = entry.version.metadata.updated(update, limits)?;
+            change.update_version(&entry.version, Version { metadata, ..Version::clone(&entry.version) });
+            Ok(())
         })
         .await
     }

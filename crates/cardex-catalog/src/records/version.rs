@@ -104,7 +104,7 @@ impl Version {
 
 impl Content {
     /// The hash that identifies content: of its bytes, and then of its references if it has any.
-    pub fn hash_of(bytes: &[u8], references: &[Reference]) -> Digest {
+    pub(crate) fn hash_of(bytes: &[u8], references: &[Reference]) -> Digest {
         if references.is_empty() {
             return Digest::of(&[bytes]);
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cardex_formats::{ArtifactType, Problem, Unreadable};
 
 use super::{Reading, RuleType, Rules, integrity, skills};
+use crate::error::first_of;
 use crate::records::{Artifact, State};
 use crate::references::{Closure, Loaded};
 use crate::{BranchId, Catalog, EntryName, Error, ErrorKind, GroupId, Reader, Result, Thing, VersionEntry};
@@ -172,10 +173,7 @@ fn is_ai_type(artifact_type: ArtifactType) -> bool {
 }
 
 fn violation(rule: RuleType, level: &str, mut problems: Vec<Problem>) -> Error {
-    let first = &problems[0];
-    let place = if first.path.is_empty() { String::new() } else { format!(" at {}", first.path) };
-    let others = if problems.len() > 1 { format!(", and {} more", problems.len() - 1) } else { String::new() };
-    let message = format!("the {rule} rule ({level}) refuses the content: {}{place}{others}", first.message);
+    let message = format!("the {rule} rule ({level}) refuses the content: {}", first_of(&problems));
     problems.truncate(PROBLEM_LIMIT);
     Error::new(ErrorKind::RuleViolation, message).with_problems(problems)
 }

@@ -9,10 +9,9 @@ use cardex_formats::workflow::{CardFacts, Entry, Find, OutputSchema, Promise, St
 use cardex_formats::{ArtifactType, Document, KeyKind, Problem};
 use quick_cache::sync::Cache;
 
+use crate::error::and_more;
 use crate::query::Discovery;
-use crate::{
-    Catalog, Digest, EntryName, Error, ErrorKind, Reader, Result, Thing, VersionEntry, VersionExpression, VersionPath,
-};
+use crate::{Catalog, Digest, EntryName, Error, ErrorKind, Reader, Result, Thing, VersionEntry};
 
 /// What was read from content, by its digest, so that each is read once and none is ever stale.
 pub(crate) struct Parsed {
@@ -123,7 +122,7 @@ pub fn discovery(find: &Find) -> Discovery<'_> {
 /// The error that refuses a workflow. It names the first problem, with its line.
 pub fn faulty(problems: Vec<Problem>) -> Error {
     let line = problems[0].position.map(|at| format!(" at line {}", at.line)).unwrap_or_default();
-    let others = if problems.len() > 1 { format!(", and {} more", problems.len() - 1) } else { String::new() };
+    let others = and_more(&problems);
     invalid(format!("the workflow has a fault{line}: {}{others}", problems[0].message)).with_problems(problems)
 }
 
@@ -133,12 +132,6 @@ impl TryFrom<&Entry> for EntryName {
     fn try_from(Entry(link): &Entry) -> Result<Self> {
         let version = link.version.as_deref().map(str::parse).transpose()?;
         Ok(Self::new(&link.group.parse()?, &link.artifact.parse()?, version.as_ref()))
-    }
-}
-
-impl From<EntryName> for VersionPath {
-    fn from(EntryName { group, artifact, version }: EntryName) -> Self {
-        Self { group, artifact, version: version.unwrap_or(VersionExpression::LATEST) }
     }
 }
 

@@ -75,10 +75,10 @@ impl Catalog {
             if basis.is_some() {
                 change.add_generated_version(&pair, &tip.version, upload, reading)?;
             }
-            change.update_artifact(&pair.source.artifact, |source| {
-                source.metadata.labels.extend([pair.link_label()]);
-                Ok(())
-            })
+            let mut source = Artifact::clone(&pair.source.artifact);
+            source.metadata.labels.extend([pair.link_label()]);
+            change.update_artifact(&pair.source.artifact, source);
+            Ok(())
         })
         .await
     }
@@ -124,18 +124,17 @@ impl Change<'_> {
     }
 
     /// Passes a change of visibility on to the generated card. One that was set by hand gives way only to `private`.
-    pub(super) fn pass_on_visibility(&mut self, old: &Artifact, new: &Artifact) -> Result<()> {
+    pub(super) fn pass_on_visibility(&mut self, old: &Artifact, new: &Artifact) {
         let settings = self.view.settings();
         let (before, after) = (inherited_visibility(old, settings), inherited_visibility(new, settings));
-        let Some(after) = after.filter(|after| before.as_ref() != Some(after)) else { return Ok(()) };
-        let Some(card) = provenance::generated_from(self.reader(), old) else { return Ok(()) };
-        self.update_artifact(&card.artifact, |card| {
-            let labels = &mut card.metadata.labels;
-            if labels.get(VISIBILITY_LABEL) == before.as_ref() || Visibility::of(new, settings) == Visibility::Private {
-                labels.insert(VISIBILITY_LABEL.into(), after);
-            }
-            Ok(())
-        })
+        let Some(after) = after.filter(|after| before.as_ref() != Some(after)) else { return };
+        let Some(card) = provenance::generated_from(self.reader(), old) else { return };
+        let is_inherited = card.artifact.metadata.labels.get(VISIBILITY_LABEL) == before.as_ref();
+        if is_inherited || Visibility::of(new, settings) == Visibility::Private {
+            let mut relabelled = Artifact::clone(&card.artifact);
+            relabelled.metadata.labels.insert(VISIBILITY_LABEL.into(), after);
+            self.update_artifact(&card.artifact, relabelled);
+        }
     }
 }
 

@@ -92,7 +92,7 @@ impl Publish {
             let labels = Some(old.metadata.labels.clone().into_iter().chain(labels).collect());
             let update = records::MetadataUpdate { name, description, labels };
             artifact.metadata = old.metadata.updated(update, &change.view.settings().limits)?;
-            change.pass_on_visibility(old, &artifact)?;
+            change.pass_on_visibility(old, &artifact);
         }
         Ok(artifact)
     }
