@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use cardex_catalog::records::now;
 use cardex_catalog::{ArtifactId, EntryName, GroupId, Result};
+use cardex_runtime::leases::in_store;
 use cardex_runtime::retention::days_ago;
 use cardex_store::AuditRecord;
 use http::StatusCode;
@@ -118,8 +119,8 @@ async fn prune(app: &App) -> Result<()> {
     if app.settings.audit.keep_days == 0 {
         return Ok(());
     }
-    let (store, before) = (app.catalog.store().clone(), days_ago(app.settings.audit.keep_days));
-    Ok(tokio::task::spawn_blocking(move || store.forget_requests(before)).await??)
+    let before = days_ago(app.settings.audit.keep_days);
+    in_store(app.catalog.store(), move |store| store.forget_requests(before)).await
 }
 
 /// It leaves out the query, which may hold anything.

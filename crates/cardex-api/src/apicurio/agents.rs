@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use cardex_catalog::query::{Discovery, Paging};
-use cardex_catalog::{EntryName, Error, Result, Summary, VersionExpression, VersionPath};
+use cardex_catalog::{Error, Result, Summary};
 use cardex_formats::{ArtifactType, KeyKind};
 
 use crate::http::{Access, Call, Face, Query, Response, reply};
@@ -44,8 +44,7 @@ async fn search(call: &Call<'_>) -> Result<Response> {
 async fn card(call: &Call<'_>) -> Result<Response> {
     let stored = discovered(call, ArtifactType::AgentCard).await;
     let Err(absent) = stored else { return stored };
-    let (group, artifact) = call.artifact_path()?;
-    let name = EntryName { group, artifact, version: call.query().parsed("version")? };
+    let name = call.entry_name("version")?;
     let workflow = call.reader().discovered(ArtifactType::Workflow, &name.clone().into()).map_err(|_| absent)?;
     reply::json(&relay::workflow_card(call.app, &call.base_url(), name, &workflow.version))
 }
@@ -62,7 +61,5 @@ pub(super) fn paging(query: &Query) -> Result<Paging> {
 
 /// The stored bytes of the artifact in the path: its latest version, or the one that `version` names.
 pub(super) async fn discovered(call: &Call<'_>, artifact_type: ArtifactType) -> Result<Response> {
-    let (group, artifact) = call.artifact_path()?;
-    let version = call.query().parsed("version")?.unwrap_or(VersionExpression::LATEST);
-    reply::content(call, call.reader().discovered(artifact_type, &VersionPath { group, artifact, version })?).await
+    reply::content(call, call.reader().discovered(artifact_type, &call.queried_version()?)?).await
 }

@@ -24,9 +24,8 @@ async fn ui_config(call: &Call<'_>) -> Result<Response> {
     let (auth, catalog) = (&call.app.settings.auth, call.view.settings());
     let (kind, options) = match &auth.oidc {
         oidc if oidc.enabled => {
-            let scope = format!("openid {}", oidc.scopes.join(" "));
             let client = oidc.client_id.as_deref().unwrap_or_default();
-            ("oidc", json!({"url": auth.issuer_urls().first(), "clientId": client, "scope": scope.trim()}))
+            ("oidc", json!({"url": auth.issuer_urls().first(), "clientId": client, "scope": oidc.scope()}))
         }
         _ if auth.uses(Mechanism::Basic) => ("basic", json!({})),
         _ => ("none", json!({})),

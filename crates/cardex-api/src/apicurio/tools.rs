@@ -2,7 +2,7 @@
 
 use cardex_catalog::query::{Discovery, Page, Paging};
 use cardex_catalog::records::Millis;
-use cardex_catalog::{ArtifactEntry, Error, GroupId, Result, Thing, VersionExpression, VersionPath};
+use cardex_catalog::{ArtifactEntry, Error, GroupId, Result, Thing};
 use cardex_formats::mcp_tool::{ToolOutput, published_schema};
 use cardex_formats::{ArtifactType, Document, KeyKind};
 use http::HeaderValue;
@@ -51,9 +51,9 @@ async fn tool(call: &Call<'_>) -> Result<Response> {
 
 /// The other tools that can take this one's output. The index narrows them by name, so only likely ones are read.
 async fn compatible(call: &Call<'_>) -> Result<Response> {
-    let (query, reader, (group, artifact)) = (call.query(), call.reader(), call.artifact_path()?);
-    let (paging, version) = (agents::paging(&query)?, query.parsed("version")?.unwrap_or(VersionExpression::LATEST));
-    let source = reader.discovered(ArtifactType::McpTool, &VersionPath { group, artifact, version })?;
+    let (query, reader) = (call.query(), call.reader());
+    let paging = agents::paging(&query)?;
+    let source = reader.discovered(ArtifactType::McpTool, &call.queried_version()?)?;
     let output = call.catalog().with_document(reader, source, ToolOutput::of).await??;
     let mut fed = Vec::new();
     if output.property_names().next().is_some() {

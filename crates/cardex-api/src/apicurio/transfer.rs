@@ -19,7 +19,6 @@ use crate::http::{Access, Call, Face, Response, reply};
 const ARCHIVE_LIMIT: u64 = 4 << 30;
 const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_IN_FLIGHT: usize = 4;
-const FLAG: &[(&str, bool)] = &[("true", true), ("false", false)];
 
 pub(super) fn routes(face: &mut Face) {
     face.get("/admin/export", Access::Admin, export);
@@ -74,7 +73,7 @@ async fn import(call: &Call<'_>) -> Result<Response> {
         stated => Ok(stated != Some(Ok(false))),
     };
     let options = ImportOptions {
-        require_empty: call.query().choice("requireEmptyRegistry", FLAG)?.unwrap_or(true),
+        require_empty: call.query().boolean("requireEmptyRegistry")?.unwrap_or(true),
         preserve_global_ids: preserve("x-registry-preserve-globalid")?,
         preserve_content_ids: preserve("x-registry-preserve-contentid")?,
     };
@@ -99,7 +98,7 @@ async fn receive(call: &Call<'_>) -> Result<NamedTempFile> {
         drop(out);
         Ok(spool.file)
     });
-    while let Some(chunk) = next_chunk(&mut body).await?
+    while let Some(chunk) = next_chunk(&mut body, call.app.settings.overload.patience()).await?
         && sender.send(chunk).await.is_ok()
     {}
     drop(sender);

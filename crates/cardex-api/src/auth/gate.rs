@@ -2,9 +2,9 @@
 
 use cardex_catalog::{Action, Resource, Result};
 use http::HeaderValue;
-use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use http::header::WWW_AUTHENTICATE;
 
-use super::{Auth, Mechanism};
+use super::{Auth, Mechanism, offered};
 use crate::http::{Access, Call, Response};
 
 impl Auth {
@@ -29,11 +29,8 @@ impl Auth {
 
     /// The bearer token by which an identity provider or a cluster signed the caller in. A key of ours is none.
     pub fn exchangeable_token(&self, call: &Call) -> Option<HeaderValue> {
-        let (scheme, token) = call.header(AUTHORIZATION)?.split_once(' ')?;
         let takes_tokens = self.mechanisms.iter().any(|it| matches!(it, Mechanism::Oidc | Mechanism::Kubernetes));
-        let is_theirs =
-            takes_tokens && scheme.eq_ignore_ascii_case("bearer") && self.key_in(call, Some(token.trim())).is_none();
-        is_theirs.then(|| token.trim().parse().ok()).flatten()
+        offered(call, "bearer").filter(|token| takes_tokens && self.key_in(call, Some(token)).is_none())?.parse().ok()
     }
 
     /// Says in a 401 how to sign in, unless the face has.

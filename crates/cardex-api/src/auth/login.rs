@@ -81,7 +81,7 @@ async fn start(call: &Call<'_>) -> Result<Response> {
         ("response_type", "code"),
         ("client_id", oidc.client_id.as_deref().unwrap_or_default()),
         ("redirect_uri", &format!("{}{CALLBACK}", call.base_url())),
-        ("scope", format!("openid {}", oidc.scopes.join(" ")).trim()),
+        ("scope", &oidc.scope()),
         ("state", &derived("state", &verifier)),
         ("nonce", &derived("nonce", &verifier)),
         ("code_challenge", &derived("", &verifier)),

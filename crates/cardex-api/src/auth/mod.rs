@@ -85,17 +85,14 @@ impl Auth {
     /// The first mechanism that finds its kind of credential decides.
     async fn identify(&self, call: &mut Call<'_>) -> Result<Caller> {
         let settings = &call.app.settings.auth;
-        let authorization = call.head.headers.get(AUTHORIZATION);
-        let offered = authorization.and_then(|value| std::str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
-        let of_scheme = |scheme: &str| Some(offered.filter(|(given, _)| given.eq_ignore_ascii_case(scheme))?.1.trim());
-        let bearer = of_scheme("bearer");
+        let bearer = offered(call, "bearer");
         for mechanism in &self.mechanisms {
             let caller = match (mechanism, bearer) {
                 (Mechanism::ApiKey, _) => match self.key_in(call, bearer) {
                     Some(key) => return self.key_holder(call, key).await,
                     None => None,
                 },
-                (Mechanism::Basic, _) => match of_scheme("basic") {
+                (Mechanism::Basic, _) => match offered(call, "basic") {
                     Some(pair) => self.cache.get(("basic", pair), || self.check_basic(call, pair)).await?,
                     None => None,
                 },
@@ -117,7 +114,7 @@ impl Auth {
                 None => {}
             }
         }
-        match authorization {
+        match call.head.headers.get(AUTHORIZATION) {
             Some(_) => Err(refused("the Authorization header holds no credential that this registry knows")),
             // A key starts a session too, where no form does.
             None if settings.uses(Mechanism::ApiKey) && !settings.uses(Mechanism::Form) => {
@@ -175,6 +172,12 @@ impl Auth {
             _ => error,
         }
     }
+}
+
+/// What the `Authorization` header holds, if it is of this scheme.
+fn offered<'a>(call: &Call<'a>, scheme: &str) -> Option<&'a str> {
+    let (given, credential) = str::from_utf8(call.head.headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    given.eq_ignore_ascii_case(scheme).then(|| credential.trim())
 }
 
 /// The message never repeats the credential.

@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 use url::Url;
 
-use super::settings::without_slash;
+use super::settings::{discovery_url, without_slash};
 use super::{refused, unavailable};
 
 pub(super) const REPLY_LIMIT: usize = 1 << 20;
@@ -153,8 +153,7 @@ impl Provider {
     }
 
     async fn fetch(&self) -> Result<Known> {
-        let discovery = format!("{}/.well-known/openid-configuration", without_slash(&self.url));
-        let metadata: Metadata = self.get(&discovery.parse().map_err(Error::internal)?).await?;
+        let metadata: Metadata = self.get(&discovery_url(&self.url).parse().map_err(Error::internal)?).await?;
         let keys = self.get::<KeySet>(&metadata.jwks_uri).await?.keys.into_iter().filter_map(Key::read).collect();
         let refresh_on = now() + REFRESH_MILLIS.min(self.cache_millis / 2);
         Ok(Known { metadata, keys, refresh_on, expires_on: now() + self.cache_millis })

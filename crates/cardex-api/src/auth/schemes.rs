@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::settings::{Mechanism, without_slash};
+use super::settings::{Mechanism, discovery_url};
 use crate::Settings;
 
 /// A card's `securitySchemes`, each in the shapes of both A2A 1.0 and 0.3. Any one of them signs a caller in.
@@ -16,7 +16,7 @@ pub(crate) fn security_schemes(settings: &Settings, http_type: &str) -> Map<Stri
     let http =
         |scheme: &str| json!({"httpAuthSecurityScheme": {"scheme": scheme}, "type": http_type, "scheme": scheme});
     let provider = |url| {
-        let url = format!("{}/.well-known/openid-configuration", without_slash(url));
+        let url = discovery_url(url);
         json!({"openIdConnectSecurityScheme": {"openIdConnectUrl": url}, "type": "openIdConnect", "openIdConnectUrl": url})
     };
     let mut bearer = http("Bearer");

@@ -2,6 +2,7 @@
 
 use cardex_catalog::records::now;
 use cardex_catalog::{Caller, Digest, Error, ErrorKind, Result};
+use cardex_runtime::leases::in_store;
 use http::HeaderValue;
 use http::header::COOKIE;
 use serde::{Deserialize, Serialize};
@@ -68,16 +69,16 @@ pub(crate) fn has_session(call: &Call) -> bool {
 
 async fn keep(call: &Call<'_>, token: &str, session: &Session) -> Result<HeaderValue> {
     let (settings, body) = (&call.app.settings.auth.session, serde_json::to_string(session).map_err(Error::internal)?);
-    let (store, key, end) = (call.catalog().store().clone(), key(token), in_minutes(settings.minutes));
-    tokio::task::spawn_blocking(move || store.put_session(&key.0, &body, end, now())).await??;
+    let (key, end) = (key(token), in_minutes(settings.minutes));
+    in_store(call.catalog().store(), move |store| store.put_session(&key.0, &body, end, now())).await?;
     set_cookie(call, &settings.cookie, token, settings.minutes)
 }
 
 /// Returns the `Set-Cookie` header.
 pub(super) async fn end(call: &Call<'_>) -> Result<HeaderValue> {
     if let Some(token) = token(call) {
-        let (store, key) = (call.catalog().store().clone(), key(token));
-        tokio::task::spawn_blocking(move || store.remove_session(&key.0)).await??;
+        let key = key(token);
+        in_store(call.catalog().store(), move |store| store.remove_session(&key.0)).await?;
         call.app.auth.cache.forget(("session", token));
     }
     set_cookie(call, &call.app.settings.auth.session.cookie, "", 0)
@@ -102,8 +103,8 @@ pub(super) fn set_cookie(call: &Call, name: &str, value: &str, minutes: u64) -> 
 
 async fn load(call: &Call<'_>, token: &str) -> Result<Option<Verified>> {
     let settings = &call.app.settings.auth;
-    let (store, key) = (call.catalog().store().clone(), key(token));
-    let stored = tokio::task::spawn_blocking(move || store.session(&key.0, now())).await??;
+    let key = key(token);
+    let stored = in_store(call.catalog().store(), move |store| store.session(&key.0, now())).await?;
     let Some((body, end)) = stored else { return Ok(None) };
     let caller = match serde_json::from_str(&body).map_err(Error::internal)? {
         Session::Provider(caller) => settings.oidc.login.then_some(caller),

@@ -322,6 +322,17 @@ impl AuthSettings {
     }
 }
 
+impl OidcSettings {
+    /// What a browser's sign-in asks for.
+    pub(crate) fn scope(&self) -> String {
+        format!("openid {}", self.scopes.join(" ")).trim().into()
+    }
+}
+
+pub(super) fn discovery_url(issuer: &Url) -> String {
+    format!("{}/.well-known/openid-configuration", without_slash(issuer))
+}
+
 pub(super) fn without_slash(url: &Url) -> &str {
     url.as_str().trim_end_matches('/')
 }

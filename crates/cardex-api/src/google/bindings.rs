@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::input::{self, Fields};
 use super::lists::Order;
 use super::names::{Parent, Place, check_new_id};
-use super::operations::{Done, Writer, operate};
 use super::paging::{Listing, Sizes};
 use super::query::{Field, Index, Kind, Query, Record};
+use super::writes::{Done, Writer, operate};
 use crate::http::{Call, Detached, Response, reply};
 use crate::listings::Time;
 

@@ -13,6 +13,7 @@ mod services;
 mod skills;
 mod subjects;
 mod views;
+mod writes;
 
 use http::Method;
 
@@ -46,12 +47,12 @@ pub(crate) fn routes(routes: &mut Routes) {
             face.post(&at(&format!("{collection}:search")), Visible, lists::search);
         }
         face.post(&at("services"), Write, services::create);
-        face.add(Method::PATCH, &at("services/{id}"), Write, services::update);
+        face.add(Method::PATCH, &at("services/{id}"), Write, writes::update);
         face.delete(&at("services/{id}"), Write, services::delete);
 
         face.get(&at("skills:search"), Visible, lists::search);
         face.post(&at("skills"), Write, skills::create);
-        face.add(Method::PATCH, &at("skills/{id}"), Write, skills::update);
+        face.add(Method::PATCH, &at("skills/{id}"), Write, writes::update);
         face.delete(&at("skills/{id}"), Write, skills::delete);
         face.get(&at("skills/{id}/revisions"), Visible, skills::revisions::list);
         face.post(&at("skills/{id}/revisions"), Write, skills::revisions::create);

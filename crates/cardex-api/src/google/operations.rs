@@ -1,20 +1,15 @@
 //! Every write answers with an operation that is done. It can be read again for a day, by the caller who made it.
 
-use std::sync::Arc;
-
-use cardex_catalog::commands::Revised;
 use cardex_catalog::records::{Millis, now};
-use cardex_catalog::{ArtifactEntry, Caller, Digest, Error, ErrorKind, GroupId, Reader, Result, Thing};
-use cardex_formats::Problem;
+use cardex_catalog::{Error, ErrorKind, Reader, Result, Thing};
 use cardex_runtime::leases::in_store;
-use cardex_runtime::receipts::{self, Receipt};
+use cardex_runtime::receipts::Receipt;
 use serde_json::{Value, json};
-use uuid::Uuid;
 
 use super::names::{Collection, Parent, Place, escape};
 use super::paging::{LIST_SIZES, Listing};
 use super::query::{Field, Index, Kind, Query};
-use super::{bindings, input, skills, views};
+use super::{bindings, skills, views};
 use crate::App;
 use crate::http::{Call, Response, reply};
 use crate::listings::Time;
@@ -23,104 +18,12 @@ use crate::listings::Time;
 const GIVEN_UP_AFTER: Millis = 5 * 60 * 1000;
 /// gRPC's code for an outcome that nobody knows.
 const UNKNOWN: u8 = 2;
-const SHOWN_WARNINGS: usize = 10;
 const FIELDS: &[Field] = &[
     Field::searched("name", Kind::Text, Index::None),
     Field::searched("metadata.target", Kind::Text, Index::None),
     Field::new("metadata.verb", Kind::Text),
     Field::new("done", Kind::Choice(&["true", "false"])),
 ];
-
-/// What a write has to work with. It outlives its request.
-pub(super) struct Writer {
-    pub app: Arc<App>,
-    pub caller: Caller,
-}
-
-#[derive(Default)]
-pub(super) struct Done {
-    /// The last segment of the target's name, if that was not known beforehand.
-    pub segment: Option<String>,
-    pub warnings: Vec<Problem>,
-}
-
-/// The service or skill that a write's path names.
-pub(super) struct Target {
-    collection: Collection,
-    group: GroupId,
-    segment: String,
-}
-
-impl From<Revised> for Done {
-    fn from(revised: Revised) -> Self {
-        Self { segment: None, warnings: revised.warnings }
-    }
-}
-
-impl Writer {
-    /// Retires or erases the target, unless `check` refuses it.
-    pub async fn delete(
-        &self,
-        target: &Target,
-        check: impl FnOnce(Reader, &ArtifactEntry) -> Result<()>,
-    ) -> Result<Done> {
-        let view = self.app.catalog.fresh_view().await?;
-        let entry = target.find(view.reader(&self.caller))?;
-        check(view.reader(&self.caller), entry)?;
-        self.app.catalog.delete_artifact(&self.caller, (target.group.clone(), entry.scope.id.clone())).await?;
-        Ok(Done::default())
-    }
-}
-
-impl Target {
-    pub fn of(call: &Call) -> Result<Self> {
-        let (collection, segment) = (Collection::of_route(call)?, call.text_param("id")?.into());
-        Ok(Self { collection, group: Place::group_of(call)?, segment })
-    }
-
-    pub fn name(&self) -> String {
-        let id = self.collection.id_in(&self.segment);
-        self.collection.resource_name(&self.group, id.as_deref().unwrap_or_default())
-    }
-
-    pub fn find<'a>(&self, reader: Reader<'a>) -> Result<&'a Arc<ArtifactEntry>> {
-        self.collection.find(reader, &Place::Group(self.group.clone()), &self.segment)
-    }
-}
-
-/// Runs a write, unless its `requestId` has been seen. A `target` that ends with `/` is completed by the write.
-pub(super) async fn operate<F: Future<Output = Result<Done>> + Send + 'static>(
-    call: &Call<'_>,
-    verb: &str,
-    target: String,
-    write: impl FnOnce(Writer) -> F,
-) -> Result<Response> {
-    let (request_id, place) = (request_id(call)?, Parent::of(&Place::group_of(call)?).to_string());
-    let (principal, key) = (call.caller.name.to_string(), request_id.unwrap_or_else(Uuid::new_v4));
-    let digest = Digest::of(&[key.as_bytes(), place.as_bytes(), b"\0", principal.as_bytes()]);
-    let id = format!("operation-{}", hex::encode(&digest.0[..16]));
-    let receipt =
-        Receipt { id, principal, place, verb: verb.into(), target: target.clone(), started_at: now(), ended_at: 0 };
-
-    let (app, stem) = (call.app.clone(), target.clone());
-    let write = write(Writer { app: app.clone(), caller: call.caller.clone() });
-    let write = async move { write.await.map(|done| (done.segment.map(|segment| stem + &segment), done.warnings)) };
-    let once = async move { receipts::once(app.catalog.store(), receipt, request_id.is_some(), write).await };
-    let (receipt, warnings) = tokio::spawn(once).await??;
-
-    let is_same_target = receipt.target == target || (target.ends_with('/') && receipt.target.starts_with(&target));
-    if receipt.verb != verb || !is_same_target {
-        let message = format!("this requestId was used to {} {}; take a new one", receipt.verb, receipt.target);
-        return Err(Error::bad_request(message));
-    }
-    let view = if warnings.is_some() { call.catalog().view() } else { call.catalog().fresh_view().await? };
-    let mut operation = operation(call, view.reader(&call.caller), &receipt).await?;
-    if let Some(warnings) = warnings.filter(|warnings| !warnings.is_empty()) {
-        let shown = warnings.iter().take(SHOWN_WARNINGS).map(|each| format!("{} ({})", each.message, each.path));
-        operation["metadata"]["statusMessage"] = format!("warnings: {}", shown.collect::<Vec<_>>().join("; ")).into();
-    }
-    reply::json(&operation)
-}
 
 pub(super) async fn get(call: &Call<'_>) -> Result<Response> {
     let receipt = receipt(call, &call.text_param("id")?).await?;
@@ -156,12 +59,6 @@ pub(super) async fn delete(call: &Call<'_>) -> Result<Response> {
     reply::json(&json!({}))
 }
 
-fn request_id(call: &Call) -> Result<Option<Uuid>> {
-    let invalid = || Error::bad_request("requestId must be a UUID other than zero");
-    let parse = |text: &str| text.parse().ok().filter(|id: &Uuid| !id.is_nil()).ok_or_else(invalid);
-    input::parameter(&call.query(), "requestId").map(parse).transpose()
-}
-
 async fn receipt(call: &Call<'_>, id: &str) -> Result<Receipt> {
     let (principal, key) = (call.caller.name.clone(), escape(id).into_owned());
     let place = Parent::of(&Place::group_of(call)?).to_string();
@@ -170,7 +67,7 @@ async fn receipt(call: &Call<'_>, id: &str) -> Result<Receipt> {
     found.filter(|receipt| receipt.place == place).ok_or_else(missing)
 }
 
-async fn operation(call: &Call<'_>, reader: Reader<'_>, receipt: &Receipt) -> Result<Value> {
+pub(super) async fn operation(call: &Call<'_>, reader: Reader<'_>, receipt: &Receipt) -> Result<Value> {
     let version = call.head.uri.path().split('/').nth(1).unwrap_or_default();
     let type_url = |name| format!("type.googleapis.com/google.cloud.agentregistry.{version}.{name}");
     let Receipt { id, place, verb, target, started_at, ended_at, .. } = receipt;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cardex_catalog::commands::{NewVersion, Revise};
 use cardex_catalog::rules::Upload;
-use cardex_catalog::{ArtifactEntry, ArtifactId, Error, Result, View};
+use cardex_catalog::{ArtifactEntry, ArtifactId, Error, Reader, Result};
 use cardex_formats::{ArtifactType, syntax};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use super::input::{self, Fields, Patch};
 use super::names::Collection::Services;
 use super::names::{Place, check_new_id};
-use super::operations::{Done, Target, Writer, operate};
 use super::views::{self, BINDINGS, CARD, NO_SPEC, TOOL_SPEC};
+use super::writes::{Done, Target, Writer, operate};
 use crate::http::{Call, Response, reply};
-use crate::listings;
+use crate::{App, listings};
 
 const NAME_CHARACTERS: usize = 512;
 const SPECS: [&str; 3] = ["agentSpec", "mcpServerSpec", "endpointSpec"];
-const FIELDS: Fields = Fields {
+pub(super) const FIELDS: Fields = Fields {
     writable: &[
         "displayName",
         "description",
@@ -93,24 +93,19 @@ pub(super) async fn create(call: &Call<'_>) -> Result<Response> {
     .await
 }
 
-pub(super) async fn update(call: &Call<'_>) -> Result<Response> {
-    let (target, patch) = (Target::of(call)?, FIELDS.patch(call).await?);
-    operate(call, "update", target.name(), |writer| async move {
-        writer.app.catalog.revise(&writer.caller, |view| updated(&writer, view, &target, &patch)).await.map(Done::from)
-    })
-    .await
-}
-
 pub(super) async fn delete(call: &Call<'_>) -> Result<Response> {
     let target = Target::of(call)?;
     operate(call, "delete", target.name(), |writer| async move { writer.delete(&target, |_, _| Ok(())).await }).await
 }
 
 /// Only a change of the spec or the interfaces makes a version, so a flawed document can still be renamed.
-async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patch) -> Result<Revise> {
-    let reader = view.reader(&writer.caller);
-    let entry = target.find(reader)?;
-    let shown = views::resource(&writer.app, reader, Services, entry).await?;
+pub(super) async fn updated(
+    app: &App,
+    reader: Reader<'_>,
+    entry: &Arc<ArtifactEntry>,
+    patch: &Patch,
+) -> Result<Revise> {
+    let shown = views::resource(app, reader, Services, entry).await?;
     let old = FIELDS.writable_part(serde_json::from_str(shown.get()).map_err(Error::internal)?);
     let mut new = patch.applied_to(old.clone());
     for spec in SPECS {
@@ -123,7 +118,7 @@ async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patc
     if before.kind != after.kind {
         return Err(Error::bad_request("the spec of a service, and its type, never change; create another service"));
     }
-    let version = if before == after { None } else { Some(after.version(document(writer, entry).await?)?) };
+    let version = if before == after { None } else { Some(after.version(document(app, entry).await?)?) };
     let (kept, mut revise) = (&entry.artifact.metadata, new.revise(Revise::update(entry), version)?);
     // What was shown may have been the document's own, which is not to be pinned.
     if !patch.writes("displayName") {
@@ -136,11 +131,11 @@ async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patc
 }
 
 /// What is stored. It may hold more than a service shows, such as a server's packages.
-async fn document(writer: &Writer, entry: &ArtifactEntry) -> Result<Value> {
+async fn document(app: &App, entry: &ArtifactEntry) -> Result<Value> {
     let stored = match (&entry.latest, entry.scope.artifact_type) {
-        (Some(latest), ArtifactType::McpServer) => listings::server(&writer.app, latest).await?.document().clone(),
+        (Some(latest), ArtifactType::McpServer) => listings::server(app, latest).await?.document().clone(),
         (Some(latest), ArtifactType::Endpoint) => {
-            let bytes = writer.app.catalog.content(latest).await?;
+            let bytes = app.catalog.content(latest).await?;
             syntax::text(&bytes).and_then(|text| syntax::json(&text)).unwrap_or_default()
         }
         _ => Value::Null,

@@ -21,8 +21,7 @@ const LIMIT: usize = 50 << 20;
 const INLINE_BYTES: usize = 64 << 10;
 /// A client that sends fewer bytes a second than this runs out of time, however short its pauses.
 const SLOWEST_RATE: usize = 4 << 10;
-/// How long a client may pause in the middle of a body.
-const PAUSE_LIMIT: Duration = Duration::from_secs(30);
+
 const DISCARD_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct RequestBody {
@@ -51,8 +50,8 @@ impl RequestBody {
             Some(share) => Share::grow_to(share, bytes, budget),
             None => budget.take(bytes).map(|share| memory = Some(share)),
         };
-        let patience = Duration::from_secs(app.settings.overload.slow_client_seconds);
-        let mut bytes = match collect(&mut body, patience, &mut reserve).await {
+
+        let mut bytes = match collect(&mut body, app.settings.overload.patience(), &mut reserve).await {
             Ok(bytes) => Bytes::from(bytes),
             Err(error) => {
                 *self.unread.lock().unwrap_or_else(PoisonError::into_inner) = Some(body);
@@ -91,8 +90,7 @@ async fn collect(
         if bytes.len() as u64 + body.size_hint().lower() > LIMIT as u64 {
             return Err(too_large("the body"));
         }
-        let chunk = tokio::time::timeout(patience, next_chunk(body)).await.map_err(|_| stalled(patience))?;
-        let Some(chunk) = chunk? else { return Ok(bytes) };
+        let Some(chunk) = next_chunk(body, patience).await? else { return Ok(bytes) };
         reserve(bytes.len() + chunk.len())?;
         bytes.extend_from_slice(&chunk);
         if started.elapsed() > patience + Duration::from_secs((bytes.len() / SLOWEST_RATE) as u64) {
@@ -110,8 +108,9 @@ pub(crate) fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
 }
 
 /// `None` at the end of the body.
-pub(crate) async fn next_chunk(body: &mut Incoming) -> Result<Option<Bytes>> {
-    let frame = tokio::time::timeout(PAUSE_LIMIT, body.frame()).await.map_err(|_| stalled(PAUSE_LIMIT))?.transpose();
+pub(crate) async fn next_chunk(body: &mut Incoming, patience: Duration) -> Result<Option<Bytes>> {
+    let stalled = |_| Error::bad_request(format!("the body stalled for over {} seconds", patience.as_secs()));
+    let frame = tokio::time::timeout(patience, body.frame()).await.map_err(stalled)?.transpose();
     let frame = frame.map_err(|error| Error::bad_request(format!("the body broke off: {error}")))?;
     Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
 }
@@ -142,10 +141,6 @@ fn gunzip(packed: &[u8]) -> Result<Bytes> {
         length if length > LIMIT => Err(too_large("the body, once un-gzipped,")),
         _ => Ok(bytes.into()),
     }
-}
-
-fn stalled(limit: Duration) -> Error {
-    Error::bad_request(format!("the body stalled for over {} seconds", limit.as_secs()))
 }
 
 fn too_large(what: &str) -> Error {

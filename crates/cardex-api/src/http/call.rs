@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use cardex_catalog::{ArtifactId, Caller, Catalog, Error, GroupId, Reader, Result, View};
+use cardex_catalog::{ArtifactId, Caller, Catalog, EntryName, Error, GroupId, Reader, Result, VersionPath, View};
 use http::header::AsHeaderName;
 use http::request::Parts;
 use serde::de::DeserializeOwned;
@@ -72,6 +72,17 @@ impl<'a> Call<'a> {
     /// The path's `{groupId}` and `{artifactId}`.
     pub fn artifact_path(&self) -> Result<(GroupId, ArtifactId)> {
         Ok((self.param("groupId")?, self.param("artifactId")?))
+    }
+
+    /// The path's entry, with the version that a parameter of the query names.
+    pub fn entry_name(&self, parameter: &str) -> Result<EntryName> {
+        let (group, artifact) = self.artifact_path()?;
+        Ok(EntryName { group, artifact, version: self.query().parsed(parameter)? })
+    }
+
+    /// The path's entry, at the query's `version` or else the latest.
+    pub fn queried_version(&self) -> Result<VersionPath> {
+        self.entry_name("version").map(Into::into)
     }
 
     /// The whole body, un-gzipped.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use cardex_catalog::{Error, ErrorKind, Result};
 use http::header::{CONNECTION, RETRY_AFTER};
@@ -47,6 +48,12 @@ pub(crate) struct Share {
 impl Default for OverloadSettings {
     fn default() -> Self {
         Self { connections: 20_000, requests: 10_000, watchers: 10_000, bodies_mib: 256, slow_client_seconds: 30 }
+    }
+}
+
+impl OverloadSettings {
+    pub(crate) fn patience(&self) -> Duration {
+        Duration::from_secs(self.slow_client_seconds)
     }
 }
 

@@ -5,15 +5,38 @@ use bytes::Bytes;
 use cardex_catalog::records::State;
 use cardex_catalog::{Digest, Error, ErrorKind, Result, VersionEntry};
 use cardex_formats::Problem;
+use cardex_runtime::skills::answers::ProblemSchema;
 use http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, HeaderName, IF_NONE_MATCH, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderMap, HeaderValue, StatusCode};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Call, Response};
 use crate::Settings;
 
 pub(crate) const JSON: &str = "application/json";
 pub(crate) const DEPRECATED: HeaderName = HeaderName::from_static("x-registry-deprecated");
+
+/// The body of every error, as RFC 9457 words it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemDetails {
+    pub status: u16,
+    pub title: String,
+    /// Names the cause.
+    pub detail: String,
+    /// Each fault in the content, where that is the cause.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<ProblemSchema>")]
+    pub problems: Vec<Problem>,
+}
+
+impl From<Error> for ProblemDetails {
+    fn from(Error { kind, message, problems }: Error) -> Self {
+        let status = status(kind);
+        let title = status.canonical_reason().unwrap_or_default().into();
+        Self { status: status.as_u16(), title, detail: message, problems }
+    }
+}
 
 pub(crate) fn bytes(media_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
@@ -78,20 +101,10 @@ pub(crate) fn status(kind: ErrorKind) -> StatusCode {
     }
 }
 
-/// An error as RFC 9457 words it, for routes that no contract covers.
+/// An error on a route that no contract covers.
 pub(crate) fn problem(error: &Error, _: &Settings) -> Response {
-    #[derive(Serialize)]
-    struct Details<'a> {
-        status: u16,
-        title: &'a str,
-        detail: &'a str,
-        #[serde(skip_serializing_if = "<[_]>::is_empty")]
-        problems: &'a [Problem],
-    }
-    let status = status(error.kind);
-    let title = status.canonical_reason().unwrap_or_default();
-    let details = Details { status: status.as_u16(), title, detail: &error.message, problems: &error.problems };
-    with_status(status, bytes("application/problem+json", serde_json::to_vec(&details).unwrap_or_default()))
+    let body = serde_json::to_vec(&ProblemDetails::from(error.clone())).unwrap_or_default();
+    with_status(status(error.kind), bytes("application/problem+json", body))
 }
 
 fn tagged(tag: HeaderValue, cache_control: &'static str, body: Option<Bytes>) -> Response {

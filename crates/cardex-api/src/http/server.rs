@@ -115,7 +115,7 @@ impl Server {
             // It fails only for a connection that is gone already.
             drop(stream.set_nodelay(true));
             let stream = Wire::new(stream, self.tls.as_ref());
-            let stream = TokioIo::new(Impatient::new(stream, Duration::from_secs(limits.slow_client_seconds)));
+            let stream = TokioIo::new(Impatient::new(stream, limits.patience()));
             let served_by = match app {
                 None => Err(Error::new(ErrorKind::Unavailable, "the catalog is still loading")),
                 Some(_) if connections.len() >= limits.connections => Err(overload::overloaded("connections")),

@@ -22,7 +22,7 @@ const RELOAD_INTERVAL: Duration = Duration::from_secs(60);
 pub(super) struct Tls {
     chain: PathBuf,
     key: PathBuf,
-    /// With when the files were last read.
+    /// With when the files are to be read again.
     current: Mutex<(Arc<ServerConfig>, Instant)>,
 }
 
@@ -46,14 +46,14 @@ impl Tls {
             (None, Some(_)) => return Err(io::Error::other("server.tls_key needs server.tls_certificate")),
             (Some(chain), key) => (chain.clone(), key.unwrap_or(chain)),
         };
-        let current = Mutex::new((load(&chain, &key).map_err(io::Error::other)?, Instant::now()));
+        let current = Mutex::new((load(&chain, &key).map_err(io::Error::other)?, Instant::now() + RELOAD_INTERVAL));
         Ok(Some(Arc::new(Self { chain, key, current })))
     }
 
     fn config(self: &Arc<Self>) -> Arc<ServerConfig> {
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
-        if current.1.elapsed() > RELOAD_INTERVAL {
-            current.1 = Instant::now();
+        if Instant::now() >= current.1 {
+            current.1 = Instant::now() + RELOAD_INTERVAL;
             let tls = self.clone();
             tokio::task::spawn_blocking(move || match load(&tls.chain, &tls.key) {
                 Ok(config) => tls.current.lock().unwrap_or_else(PoisonError::into_inner).0 = config,
@@ -119,5 +119,40 @@ impl AsyncWrite for Wire {
 
     fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
         ready!(self.get_mut().stream(context))?.poll_shutdown(context)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    /// Writes a new key with its certificate, and returns how [`served`] shows that.
+    fn issue(file: &Path) -> String {
+        let request = "req -x509 -newkey ed25519 -nodes -subj /CN=localhost -keyout -";
+        std::fs::write(file, Command::new("openssl").args(request.split(' ')).output().unwrap().stdout).unwrap();
+        hex::encode(&pem::certificates(file).unwrap()[0])
+    }
+
+    /// What a connection gets once the files have been read again.
+    fn served(tls: &Arc<Tls>) -> String {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        tls.current.lock().unwrap().1 = Instant::now();
+        runtime.block_on(async { tls.config() });
+        cardex_testkit::eventually("the files are read", || Arc::strong_count(tls) == 1);
+        format!("{:?}", tls.config().cert_resolver)
+    }
+
+    #[test]
+    fn a_new_certificate_is_taken_up_and_a_broken_one_is_not() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let first = issue(file.path());
+        let settings = ServerSettings { tls_certificate: Some(file.path().into()), ..ServerSettings::default() };
+        let tls = Tls::new(&settings).unwrap().unwrap();
+        std::fs::write(&file, "half-written").unwrap();
+        assert!(served(&tls).contains(&first));
+        let second = issue(file.path());
+        assert!(served(&tls).contains(&second));
     }
 }

@@ -127,7 +127,9 @@ async fn apply(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn purge(call: &Call<'_>) -> Result<Response> {
-    let version = call.query().all("version").next().map(str::parse).transpose()?;
+    // Here an empty value does not count as absent: a script's unset variable would erase the whole entry.
+    let mut query = form_urlencoded::parse(call.head.uri.query().unwrap_or_default().as_bytes());
+    let version = query.find(|(name, _)| name == "version").map(|(_, version)| version.parse()).transpose()?;
     let (versions, copies) = call.catalog().purge(&call.caller, call.artifact_path()?, version).await?;
     reply::json(&Purged { versions, copies: copies.iter().map(ToString::to_string).collect() })
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use cardex_catalog::{Error, Result};
+use cardex_runtime::leases::in_store;
 use cardex_store::{AuditFilter, AuditRecord};
 use http::Method;
 use schemars::JsonSchema;
@@ -55,11 +56,10 @@ async fn list(call: &Call<'_>) -> Result<Response> {
     let before = query.text("cursor").map_or(Ok([i64::MAX; 2]), cursor)?;
 
     call.app.audit.flush(call.app).await?;
-    let store = call.catalog().store().clone();
-    let read = move || -> Result<_> {
+    let lists = in_store(call.catalog().store(), move |store| {
         Ok([store.changes(&filter, before[0], limit + 1)?, store.requests(&filter, before[1], limit + 1)?])
-    };
-    reply::json(&merged(tokio::task::spawn_blocking(read).await??, before, limit))
+    });
+    reply::json(&merged(lists.await?, before, limit))
 }
 
 /// Each list is taken in its own order, so that the cursor skips nothing even where clocks disagree.

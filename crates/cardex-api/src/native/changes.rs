@@ -1,14 +1,11 @@
 //! The change stream, as pages and as server-sent events.
 
-use std::convert::Infallible;
 use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Body;
 use cardex_catalog::changes::{Cursor, Event, Filter, Logged};
 use cardex_catalog::{Action, Caller, Error, ErrorKind, Resource, Result};
-use futures_util::{Stream, StreamExt};
 use http::header::{ACCEPT, CACHE_CONTROL};
 use http::{HeaderValue, Method};
 use schemars::JsonSchema;
@@ -16,13 +13,11 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{Api, ProblemDetails};
+use super::Api;
+use super::event_stream::{EVENT_STREAM, HEARTBEAT, error_event, event_stream};
 use crate::App;
 use crate::http::{Access, Call, Response, reply};
 
-const EVENT_STREAM: &str = "text/event-stream";
-/// Proxies end a connection that is silent for long.
-pub(super) const HEARTBEAT: Duration = Duration::from_secs(15);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -129,7 +124,7 @@ impl Watcher {
 
     /// Ends with an error event, or when the client has stopped reading.
     async fn feed(&mut self, sender: &mpsc::Sender<String>) {
-        let patience = Duration::from_secs(self.app.settings.overload.slow_client_seconds);
+        let patience = self.app.settings.overload.patience();
         let mut next = Ok(self.place());
         while let Ok(text) = next {
             if sender.send_timeout(text, patience).await.is_err() {
@@ -142,8 +137,7 @@ impl Watcher {
             };
         }
         if let Err(error) = next {
-            let details = serde_json::json!(ProblemDetails::of(error));
-            drop(sender.send_timeout(format!("event: error\ndata: {details}\n\n"), patience).await);
+            drop(sender.send_timeout(error_event(error), patience).await);
         }
     }
 
@@ -166,13 +160,6 @@ impl Watcher {
     }
 }
 
-pub(super) fn event_stream(texts: impl Stream<Item = String> + Send + 'static) -> Response {
-    let mut response = reply::bytes(EVENT_STREAM, Body::from_stream(texts.map(Ok::<_, Infallible>)));
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
-    response
-}
-
 fn frames(events: &[Event]) -> Result<String> {
     let mut text = String::new();
     for event in events {
@@ -180,12 +167,4 @@ fn frames(events: &[Event]) -> Result<String> {
         write!(text, "id: {}\ndata: {data}\n\n", event.cursor).map_err(Error::internal)?;
     }
     Ok(text)
-}
-
-impl ProblemDetails {
-    pub(super) fn of(Error { kind, message, problems }: Error) -> Self {
-        let status = reply::status(kind);
-        let title = status.canonical_reason().unwrap_or_default().into();
-        Self { status: status.as_u16(), title, detail: message, problems }
-    }
 }

@@ -1,16 +1,16 @@
 //! Publishes a document as it is, compares one with what is stored, and deletes entries.
 
+use cardex_catalog::Result;
 use cardex_catalog::commands::{IfExists, Naming, NewVersion, Publish};
 use cardex_catalog::records::Metadata;
 use cardex_catalog::rules::Upload;
-use cardex_catalog::{Result, VersionExpression, VersionPath};
 pub use cardex_runtime::skills::answers::{Compared, Deleted, ProblemSchema, Published};
 use cardex_runtime::skills::arguments::reference;
 use http::Method;
 use http::header::CONTENT_TYPE;
 
 use super::Api;
-use crate::http::{Access, Call, Query, Response, reply};
+use crate::http::{Access, Call, Response, reply};
 
 pub(super) const ENTRY: &str = "/groups/{groupId}/entries/{artifactId}";
 const REFERENCE_HELP: &str = "What the document refers to, as `NAME=GROUP/ID@VERSION`.";
@@ -54,11 +54,8 @@ pub(super) async fn publication(call: &Call<'_>) -> Result<Publish> {
     let derived = || Naming::Derived { origin: "publish".into(), name: owned("name"), fallback: owned("fallbackName") };
     let labels = query.all("label").map(|label| label.split_once('=').unwrap_or((label, "")));
     let labels = labels.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
-    let version = NewVersion {
-        id: query.parsed("version")?,
-        draft: query.flag("draft")?,
-        ..NewVersion::of(upload(call, &query).await?)
-    };
+    let version =
+        NewVersion { id: query.parsed("version")?, draft: query.flag("draft")?, ..NewVersion::of(upload(call).await?) };
     Ok(Publish {
         group: call.param("groupId")?,
         naming: query.parsed("id")?.map_or_else(derived, Naming::Given),
@@ -71,10 +68,8 @@ pub(super) async fn publication(call: &Call<'_>) -> Result<Publish> {
 }
 
 async fn compare(call: &Call<'_>) -> Result<Response> {
-    let (query, (group, artifact)) = (call.query(), call.artifact_path()?);
-    let version = query.parsed("version")?.unwrap_or(VersionExpression::LATEST);
-    let older = call.reader().served_version(&VersionPath { group, artifact, version })?;
-    let comparison = call.catalog().compare(call.reader(), older, &upload(call, &query).await?).await?;
+    let older = call.reader().served_version(&call.queried_version()?)?;
+    let comparison = call.catalog().compare(call.reader(), older, &upload(call).await?).await?;
     reply::json(&Compared::new(older.name().to_string(), comparison))
 }
 
@@ -82,9 +77,9 @@ async fn delete(call: &Call<'_>) -> Result<Response> {
     reply::json(&Deleted::by(call.catalog(), &call.caller, call.artifact_path()?).await?)
 }
 
-async fn upload(call: &Call<'_>, query: &Query<'_>) -> Result<Upload> {
+async fn upload(call: &Call<'_>) -> Result<Upload> {
     // curl calls whatever it posts a form, unless it is told otherwise.
     let stated = call.header(CONTENT_TYPE).filter(|stated| *stated != "application/x-www-form-urlencoded");
-    let references = query.all("reference").map(reference).collect::<Result<_>>()?;
+    let references = call.query().all("reference").map(reference).collect::<Result<_>>()?;
     Ok(Upload { bytes: call.bytes().await?, media_type: stated.unwrap_or(reply::JSON).into(), references })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cardex_catalog::access::Identity;
 use cardex_catalog::governance::{Control, Credential, Inspection, Policy, Quota, Terms};
-use cardex_catalog::{Caller, EntryName, Error, Reader, Result, Role, VersionExpression, VersionPath};
+use cardex_catalog::{Caller, EntryName, Error, Reader, Result, Role};
 use cardex_runtime::governance::{self, Explanation, Facts};
 use http::Method;
 use schemars::JsonSchema;
@@ -110,8 +110,7 @@ async fn explain(call: &Call<'_>) -> Result<Response> {
     if question.policies.len() > DRAFT_LIMIT {
         return Err(Error::bad_request(format!("at most {DRAFT_LIMIT} unsaved policies can be tried at once")));
     }
-    let EntryName { group, artifact, version } = question.target.parse()?;
-    let path = VersionPath { group, artifact, version: version.unwrap_or(VersionExpression::LATEST) };
+    let path = question.target.parse::<EntryName>()?.into();
     let (view, target) = (call.view.clone(), call.reader().served_version(&path)?.clone());
     let caller = supposed_caller(call.reader(), &call.caller, &question)?;
     let explain = move || {

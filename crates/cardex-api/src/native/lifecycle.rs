@@ -1,7 +1,7 @@
 //! Lists what depends on an entry, and promotes a version to another group.
 
 use cardex_catalog::references::Use;
-use cardex_catalog::{Error, ErrorKind, Result, VersionExpression, VersionPath};
+use cardex_catalog::{Error, ErrorKind, Result, VersionPath};
 use cardex_formats::ArtifactType;
 use http::Method;
 use schemars::JsonSchema;
@@ -66,8 +66,7 @@ async fn dependants(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn promote(call: &Call<'_>) -> Result<Response> {
-    let (query, (group, artifact)) = (call.query(), call.artifact_path()?);
-    let path = VersionPath { group, artifact, version: query.parsed("version")?.unwrap_or(VersionExpression::LATEST) };
+    let (query, path) = (call.query(), call.queried_version()?);
     let target =
         query.parsed("to")?.ok_or_else(|| Error::new(ErrorKind::MissingParameter, "the request lacks 'to'"))?;
     let dry_run = query.flag("dryRun")?;

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod calls;
 pub mod changes;
 pub mod entries;
+mod event_stream;
 pub mod governance;
 mod inspect;
 pub mod lifecycle;
@@ -15,26 +16,11 @@ pub mod trust;
 mod webhooks;
 pub mod workflows;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+pub use crate::http::reply::ProblemDetails;
 use crate::http::{Routes, reply};
 use openapi::Api;
 
 const BASE: &str = "/api/v1";
-
-/// The body of every error.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ProblemDetails {
-    pub status: u16,
-    pub title: String,
-    /// Names the cause.
-    pub detail: String,
-    /// Each fault in the content, where that is the cause.
-    #[serde(default)]
-    #[schemars(with = "Vec<entries::ProblemSchema>")]
-    pub problems: Vec<cardex_formats::Problem>,
-}
 
 pub(crate) fn routes(routes: &mut Routes) {
     let mut api = Api::new(routes.face(BASE, reply::problem));

@@ -2,7 +2,7 @@
 
 use cardex_a2a::{Message, Part, Role, SendRequest};
 use cardex_catalog::workflows::faulty;
-use cardex_catalog::{EntryName, Error, ErrorKind, Result, Thing, VersionExpression, VersionPath};
+use cardex_catalog::{EntryName, Error, ErrorKind, Result, Thing};
 use cardex_formats::{ArtifactType, Problem};
 use cardex_runtime::workflows::RunFilter;
 pub use cardex_runtime::workflows::{Graph, Run, RunPage, RunSummary, State, StepRun};
@@ -12,9 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::changes::{HEARTBEAT, event_stream};
+use super::Api;
 use super::entries::{ENTRY, ProblemSchema};
-use super::{Api, ProblemDetails};
+use super::event_stream::{HEARTBEAT, error_event, event_stream};
 use crate::http::{Access, Call, Response, reply};
 use crate::relay::context;
 
@@ -87,9 +87,7 @@ pub(super) fn routes(api: &mut Api) {
 }
 
 async fn graph(call: &Call<'_>) -> Result<Response> {
-    let (group, artifact) = call.artifact_path()?;
-    let version = call.query().parsed("version")?.unwrap_or(VersionExpression::LATEST);
-    let entry = call.reader().discovered(ArtifactType::Workflow, &VersionPath { group, artifact, version })?;
+    let entry = call.reader().discovered(ArtifactType::Workflow, &call.queried_version()?)?;
     reply::json(&Graph::of(&*call.catalog().workflow(entry).await?))
 }
 
@@ -149,12 +147,7 @@ async fn events(call: &Call<'_>) -> Result<Response> {
         let text = match tokio::time::timeout(HEARTBEAT, runs.next()).await.map(Option::transpose) {
             Err(_) => ":\n\n".into(),
             Ok(Ok(run)) => format!("data: {}\n\n", serde_json::json!(run?)),
-            Ok(Err(error)) => {
-                return Some((
-                    format!("event: error\ndata: {}\n\n", serde_json::json!(ProblemDetails::of(native(error)))),
-                    None,
-                ));
-            }
+            Ok(Err(error)) => return Some((error_event(native(error)), None)),
         };
         Some((text, Some((runs, place))))
     });

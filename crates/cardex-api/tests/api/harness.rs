@@ -16,6 +16,7 @@ pub const V3: &str = "/apis/registry/v3";
 pub struct Registry {
     pub url: String,
     pub app: Arc<App>,
+    pub store: Arc<Store>,
     client: reqwest::Client,
     _folder: TempDir,
 }
@@ -55,10 +56,11 @@ impl Registry {
         if as_if_exposed {
             (settings.server.listen, settings.server.open) = (([0, 0, 0, 0], 0).into(), true);
         }
+        let store = catalog.store().clone();
         let app = Arc::new(App::new(Arc::new(catalog), settings).unwrap());
         tokio::spawn(server.serve(app.clone(), std::future::pending()));
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { url, app, client, _folder: folder }
+        Self { url, app, store, client, _folder: folder }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {

@@ -82,6 +82,17 @@ async fn input_past_a_limit_is_refused_by_name_and_nothing_is_stored() {
 }
 
 #[tokio::test]
+async fn a_body_that_stalls_is_given_up_after_the_time_that_is_set() {
+    let registry = Registry::with(json!({"overload": {"slow_client_seconds": 5}})).await;
+    let stall = async |path: &str| {
+        let body = reqwest::Body::wrap_stream(futures_util::stream::pending::<std::io::Result<String>>());
+        Reply::to(registry.request(Method::POST, path).body(body)).await.refused(400, "stalled for over 5 seconds");
+    };
+    let import = format!("{V3}/admin/import");
+    tokio::join!(stall(PUBLISH), stall(&import));
+}
+
+#[tokio::test]
 async fn unknown_routes_and_methods_are_worded_by_their_face() {
     let registry = Registry::start().await;
     assert_eq!(registry.get(&format!("{V3}/nothing")).await.expect(404)["name"], "NotFoundException");

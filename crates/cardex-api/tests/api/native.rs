@@ -83,6 +83,18 @@ async fn deleting_erases_where_the_switch_is_on() {
 }
 
 #[tokio::test]
+async fn purging_an_empty_version_erases_nothing() {
+    let registry = Registry::start().await;
+    for version in ["1", "2", "3"] {
+        publish(&registry, &card("A", version, &["a"])).await;
+    }
+    let purge = async |query: &str| registry.post(&format!("{ENTRIES}/a/purge?{query}"), json!({})).await;
+    purge("version=").await.refused(400, "not a valid version");
+    assert_eq!(purge("version=1").await.ok()["versions"], 1);
+    assert_eq!(purge("").await.ok()["versions"], 2);
+}
+
+#[tokio::test]
 async fn a_comparison_says_what_breaks_and_which_bump_is_due() {
     let registry = Registry::start().await;
     publish(&registry, &card("A", "1", &["a", "b"])).await;

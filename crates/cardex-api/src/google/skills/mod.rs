@@ -7,7 +7,7 @@ pub(super) mod revisions;
 use std::sync::Arc;
 
 use cardex_catalog::commands::{Revise, Stage};
-use cardex_catalog::{ArtifactEntry, ArtifactId, Error, ErrorKind, Reader, Result, View};
+use cardex_catalog::{ArtifactEntry, ArtifactId, Error, ErrorKind, Reader, Result};
 use cardex_formats::ArtifactType;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -16,9 +16,9 @@ use serde_json::{Value, json};
 use super::input::{self, Fields, Patch};
 use super::names::Collection::Skills;
 use super::names::{PUBLISHER, Parent, Place, check_new_id, uid};
-use super::operations::{Done, Target, Writer, operate};
 use super::places::publisher_name;
 use super::views::Resource;
+use super::writes::{Done, Target, Writer, operate};
 use crate::App;
 use crate::http::{Call, Response};
 use crate::skill_archives::{BLOCKING, LEVELS, refuse_blocked, scanning};
@@ -39,7 +39,7 @@ const NAME_CHARACTERS: usize = 512;
 /// ADK drops a hit with a longer description.
 const ADK_DESCRIPTION_CHARACTERS: usize = 1024;
 
-const FIELDS: Fields = Fields {
+pub(super) const FIELDS: Fields = Fields {
     writable: &[
         "displayName",
         "description",
@@ -96,26 +96,16 @@ pub(super) async fn create(call: &Call<'_>) -> Result<Response> {
     .await
 }
 
-pub(super) async fn update(call: &Call<'_>) -> Result<Response> {
-    let (target, patch) = (Target::of(call)?, FIELDS.patch(call).await?);
-    operate(call, "update", target.name(), |writer| async move {
-        writer.app.catalog.revise(&writer.caller, |view| updated(&writer, view, &target, &patch)).await.map(Done::from)
-    })
-    .await
-}
-
 pub(super) async fn delete(call: &Call<'_>) -> Result<Response> {
     let (target, force) = (Target::of(call)?, call.query().flag("force")?);
     operate(call, "delete", target.name(), move |writer| async move {
-        let has_none = |reader: Reader, entry: &ArtifactEntry| force || reader.revisions(entry).next().is_none();
-        writer
-            .delete(&target, |reader, entry| match has_none(reader, entry) {
-                true => Ok(()),
-                false => {
-                    Err(Error::new(ErrorKind::Conflict, "the skill has revisions; send force=true to delete them too"))
-                }
-            })
-            .await
+        let check = |reader: Reader, entry: &ArtifactEntry| match force || reader.revisions(entry).next().is_none() {
+            true => Ok(()),
+            false => {
+                Err(Error::new(ErrorKind::Conflict, "the skill has revisions; send force=true to delete them too"))
+            }
+        };
+        writer.delete(&target, check).await
     })
     .await
 }
@@ -153,9 +143,12 @@ pub(super) fn description(entry: &ArtifactEntry) -> Option<&str> {
     })
 }
 
-async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patch) -> Result<Revise> {
-    let reader = view.reader(&writer.caller);
-    let entry = target.find(reader)?;
+pub(super) async fn updated(
+    app: &App,
+    reader: Reader<'_>,
+    entry: &Arc<ArtifactEntry>,
+    patch: &Patch,
+) -> Result<Revise> {
     let (set, was) = (&entry.artifact.metadata, reader.stage(entry));
     let old = input::without_empty(json!({"displayName": set.name, "description": set.description}));
     let input: Input = input::typed(patch.applied_to(old))?;
@@ -170,7 +163,7 @@ async fn updated(writer: &Writer, view: Arc<View>, target: &Target, patch: &Patc
     let chosen = input::filled(&input.default_revision).map(|name| revisions::of_name(reader, entry, &name));
     let chosen = chosen.transpose()?.filter(|chosen| current.is_none_or(|current| !Arc::ptr_eq(current, chosen)));
     if let Some(coming) = chosen.or(current.filter(|_| stage.is_served() && !was.is_served())) {
-        refuse_blocked(&writer.app, level.unwrap_or(scanning(reader, entry)), coming).await?;
+        refuse_blocked(app, level.unwrap_or(scanning(reader, entry)), coming).await?;
     }
     let default = chosen.map(|chosen| chosen.version.id.clone());
     Ok(Revise { name, description, scanning: level, stage: Some(stage), default, ..Revise::update(entry) })

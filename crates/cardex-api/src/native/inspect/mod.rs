@@ -10,7 +10,7 @@ mod side_by_side;
 
 use std::sync::Arc;
 
-use cardex_catalog::{Result, VersionEntry, VersionExpression, VersionPath};
+use cardex_catalog::{Result, VersionEntry};
 
 pub(super) use self::files::readable;
 use super::Api;
@@ -27,7 +27,5 @@ pub(super) fn routes(api: &mut Api) {
 
 /// The version of the path's entry that a query parameter names, or else the latest.
 fn served<'c>(call: &'c Call, parameter: &str) -> Result<&'c Arc<VersionEntry>> {
-    let (group, artifact) = call.artifact_path()?;
-    let version = call.query().parsed(parameter)?.unwrap_or(VersionExpression::LATEST);
-    call.reader().served_version(&VersionPath { group, artifact, version })
+    call.reader().served_version(&call.entry_name(parameter)?.into())
 }

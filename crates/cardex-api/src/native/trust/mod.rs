@@ -5,7 +5,7 @@ pub mod reviews;
 pub mod signatures;
 
 use cardex_catalog::trust::Requirements;
-use cardex_catalog::{Result, VersionExpression, VersionPath};
+use cardex_catalog::{EntryName, Result, VersionExpression, VersionPath};
 use http::Method;
 
 use super::Api;
@@ -38,6 +38,6 @@ async fn set_requirements(call: &Call<'_>) -> Result<Response> {
 
 /// The entry in the path, at the version in the query.
 fn version_path(call: &Call, default: VersionExpression) -> Result<VersionPath> {
-    let (group, artifact) = call.artifact_path()?;
-    Ok(VersionPath { group, artifact, version: call.query().parsed("version")?.unwrap_or(default) })
+    let EntryName { group, artifact, version } = call.entry_name("version")?;
+    Ok(VersionPath { group, artifact, version: version.unwrap_or(default) })
 }

@@ -1,14 +1,13 @@
 //! Shows what a card's signatures come to, and keeps the list of trusted signers.
 
 use cardex_catalog::trust::{SignatureReport, Signer};
-use cardex_catalog::{Error, Result, VersionExpression};
+use cardex_catalog::{Error, Result};
 use cardex_formats::signature::PublicKey;
 use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::version_path;
 use crate::http::{Access, Call, Response, reply};
 use crate::native::Api;
 use crate::native::entries::ENTRY;
@@ -62,7 +61,7 @@ pub(super) fn routes(api: &mut Api) {
 
 async fn signature(call: &Call<'_>) -> Result<Response> {
     let reader = call.reader();
-    reply::json(&reader.signature(reader.current_version(&version_path(call, VersionExpression::LATEST)?)?))
+    reply::json(&reader.signature(reader.current_version(&call.queried_version()?)?))
 }
 
 async fn verify(call: &Call<'_>) -> Result<Response> {

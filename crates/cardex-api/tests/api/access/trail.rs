@@ -1,5 +1,7 @@
 //! The audit trail.
 
+use cardex_store::{AuditFilter, AuditRecord};
+use cardex_testkit::eventually;
 use serde_json::json;
 
 use super::{Person, admin, anonymous, guarded};
@@ -53,4 +55,20 @@ async fn reads_are_recorded_on_request() {
     anonymous(&registry).get("/.well-known/agents/a/one").await.ok();
     registry.get("/health/live").await.ok();
     assert_eq!(events(&admin, "action=read").await, [" read a/one"]);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn refusals_are_forgotten_after_their_days_unless_those_are_zero() {
+    for (keep_days, is_kept) in [(1, false), (0, true)] {
+        let registry = guarded(json!({"audit": {"keep_days": keep_days}})).await;
+        let old = AuditRecord::request(1, "of old", "refused", String::new(), String::new());
+        registry.store.record_requests(std::slice::from_ref(&old)).unwrap();
+        let stored = || registry.store.requests(&AuditFilter::default(), i64::MAX, 9).unwrap();
+        // What is past its time is removed between the first batch and the second.
+        for path in ["/api/v1/keys", "/api/v1/audit"] {
+            registry.get(path).await.expect(401);
+            eventually("it is recorded", || stored().iter().any(|record| record.detail.contains(path)));
+        }
+        assert_eq!(stored().contains(&old), is_kept);
+    }
 }

@@ -99,6 +99,9 @@ async fn a_mask_says_what_is_written() {
     registry.amend("services/a?updateMask=colour", json!({})).await.refused(400, "updateMask names 'colour'");
     registry.amend("services/a", json!({"agentSpec": {"type": "NO_SPEC"}})).await.refused(400, "never change");
     registry.amend("services/a", json!({"description": long + "!"})).await.refused(400, "limit of 2048");
+    let masked = |paths| format!("services/a?updateMask={}", vec!["displayName"; paths].join(","));
+    registry.amend(&masked(64), json!({})).await.ok();
+    registry.amend(&masked(65), json!({})).await.refused(400, "more paths than the limit of 64");
     registry.amend("services/b", json!({})).await.expect(404);
 }
 
