@@ -1,17 +1,14 @@
 //! How an entry is written in the open catalogs, where more than one of them needs it.
 
-use std::fmt::Display;
-
+pub(crate) use cardex_catalog::escaping::segment;
 use cardex_catalog::records::Millis;
 use cardex_catalog::{Error, Result, VersionEntry};
 use cardex_formats::mcp_server::{Listing, Server};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::App;
 
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 /// A document up to this size takes less time to read than to hand to another thread.
 const INLINE_BYTES: usize = 32 << 10;
 
@@ -32,11 +29,6 @@ impl Time {
         let time = text.parse::<jiff::Timestamp>().map(|time| Self(time.as_millisecond()));
         time.map_err(|_| Error::bad_request(format!("{name} must be a time such as 2026-01-31T12:00:00Z")))
     }
-}
-
-/// Text as one segment of a path.
-pub(crate) fn segment(text: &str) -> impl Display {
-    utf8_percent_encode(text, SEGMENT)
 }
 
 /// Where a version of a skill is downloaded, below the base URL.

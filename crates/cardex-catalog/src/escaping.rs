@@ -1,7 +1,16 @@
 //! Writes any id in the few characters that a protocol allows in a name, without loss.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+/// Text as one segment of a path.
+pub fn segment(text: &str) -> impl Display {
+    utf8_percent_encode(text, SEGMENT)
+}
 
 /// Letters, digits, `-` and `marks` stay. Any other byte becomes `--` and two hex digits, and so does a `-` before either.
 pub fn escape<'a>(id: &'a str, marks: &[u8]) -> Cow<'a, str> {

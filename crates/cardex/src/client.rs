@@ -4,9 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+pub use cardex_catalog::escaping::segment;
 use cardex_catalog::{EntryName, VersionExpression};
 use cardex_formats::Problem;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::blocking::{ClientBuilder, RequestBuilder, Response};
 use reqwest::header::{COOKIE, ORIGIN};
 use reqwest::{Method, StatusCode, Url};
@@ -22,7 +22,6 @@ pub const HOW_TO_SIGN_IN: &str = "run `cardex login`, or give a key with --token
 
 const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// The flags of every client command.
 #[derive(clap::Args)]
@@ -212,11 +211,6 @@ pub fn may_pass(error: &anyhow::Error) -> bool {
 
 fn status_of(error: &anyhow::Error) -> Option<StatusCode> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
-}
-
-/// Text as one segment of a path.
-pub fn segment(text: &str) -> impl fmt::Display {
-    utf8_percent_encode(text, SEGMENT)
 }
 
 /// In our own API.

@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 use zip::ZipWriter;
@@ -13,6 +12,7 @@ use zip::write::{SimpleFileOptions, StreamWriter};
 use super::entities::*;
 use super::import::batches;
 use super::{Export, extras};
+use crate::escaping::segment;
 use crate::records::{Branch, Content, Group, Version, now};
 use crate::rules::Rules;
 use crate::{ArtifactEntry, ArtifactId, Caller, GroupId};
@@ -20,8 +20,6 @@ use crate::{ArtifactEntry, ArtifactId, Caller, GroupId};
 /// Apicurio tells the layout by this version.
 const APICURIO_VERSION: &str = "3.3.3";
 const EXTRAS_PER_ENTRY: usize = 100;
-/// Ids are read from the bodies. In a path they only have to be distinct, and safe to unpack.
-const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'+');
 
 struct Packer<W: Write> {
     zip: ZipWriter<StreamWriter<W>>,
@@ -86,7 +84,7 @@ impl Export {
     fn write_artifact(&self, packer: &mut Packer<impl Write>, entry: &ArtifactEntry) -> io::Result<()> {
         let (view, artifact) = (&self.view, &entry.artifact);
         let (group_id, artifact_id) = (artifact.group.named().cloned(), artifact.id.clone());
-        let folder = format!("groups/{}/artifacts/{}", safe(&artifact.group), safe(&artifact.id));
+        let folder = format!("groups/{}/artifacts/{}", segment(&artifact.group), segment(&artifact.id));
         let (texts, audit) = ((&artifact.metadata).into(), (&artifact.stamps).into());
         let entity = ArtifactEntity { group_id, artifact_id, artifact_type: artifact.artifact_type, texts, audit };
         packer.json(format!("{folder}/MetaData.Artifact"), &entity)?;
@@ -114,7 +112,8 @@ impl Export {
 
 impl<W: Write> Packer<W> {
     fn group(&mut self, group: &Group) -> io::Result<()> {
-        let folder = format!("groups/{}", safe(&group.id));
+        // Ids are read from the bodies. In a path they only have to be distinct, and safe to unpack.
+        let folder = format!("groups/{}", segment(&group.id));
         let (texts, audit) = ((&group.metadata).into(), (&group.stamps).into());
         self.json(format!("{folder}.Group"), &GroupEntity { group_id: Some(group.id.clone()), texts, audit })?;
         self.rules(&folder, &group.id, None, &group.rules)
@@ -195,8 +194,4 @@ fn content_entity(content: &Content, artifact_type: &str) -> io::Result<ContentE
         content_type: Some(content.media_type.clone()),
         serialized_references: references.map(serde_json::to_string).transpose()?,
     })
-}
-
-fn safe(id: &str) -> impl Display {
-    utf8_percent_encode(id, UNSAFE)
 }
