@@ -22,3 +22,17 @@ fn text_of(file: &Path) -> Result<String, String> {
     let bytes = std::fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_byte_order_mark_hides_no_certificate() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let one = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
+        let text = format!("\u{feff}{one}{one}");
+        for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
+            std::fs::write(&file, bytes).unwrap();
+            assert_eq!(super::certificates(file.path()).unwrap().len(), 2);
+        }
+    }
+}

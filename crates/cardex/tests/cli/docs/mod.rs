@@ -5,12 +5,17 @@ mod page;
 mod reader;
 mod scene;
 
+use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use page::Page;
 use reader::Reader;
 
 use crate::harness::Desk;
+
+/// How many pages are followed at once.
+const READERS: usize = 3;
 
 /// How the lines start that are not run here, and what runs them.
 const RUN_ELSEWHERE: [(&str, &str); 9] = [
@@ -69,12 +74,14 @@ fn every_page_can_be_followed_to_its_end() {
         );
     }
     assert!(PRINTED.iter().all(|(name, _)| pages.iter().any(|page| page.name == *name && !page.steps.is_empty())));
-    // Each on a thread of its name, which a failure then gives.
-    std::thread::scope(|scope| {
-        for page in pages.iter().filter(|page| !page.steps.is_empty()) {
-            std::thread::Builder::new().name(page.name.clone()).spawn_scoped(scope, || follow(page)).unwrap();
-        }
+    let queue = Mutex::new(pages.iter().filter(|page| !page.steps.is_empty()));
+    let next = || queue.lock().unwrap().next();
+    let failures = || Vec::from_iter(std::iter::from_fn(next).filter(|page| catch_unwind(|| follow(page)).is_err()));
+    let failed: Vec<_> = std::thread::scope(|scope| {
+        let readers = [(); READERS].map(|()| scope.spawn(failures));
+        readers.into_iter().flat_map(|reader| reader.join().unwrap()).map(|page| page.name.as_str()).collect()
     });
+    assert_eq!(failed, [""; 0], "these pages cannot be followed; see above");
 }
 
 #[test]
