@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use cardex_catalog::records::Reference;
 use cardex_catalog::rules::Upload;
 use cardex_catalog::{EntryName, Error, Result, VersionExpression, VersionPath};
-use cardex_formats::ArtifactType;
+use cardex_formats::{ArtifactType, syntax};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -191,7 +191,7 @@ impl Content {
                     .map_err(|error| Error::bad_request(format!("the content is not valid base64: {error}")))?,
                 None => text.into_bytes(),
             },
-            document => format!("{document:#}").into_bytes(),
+            document => syntax::indented(&document).trim_end().into(),
         };
         let media_type = match bytes.trim_ascii_start() {
             [b'{' | b'[', ..] => "application/json",

@@ -61,6 +61,16 @@ async fn a_read_is_a_lone_message_and_a_write_asks_for_what_it_lacks() {
 }
 
 #[tokio::test]
+async fn deep_nesting_in_a_data_part_is_not_multiplied_by_indentation() {
+    let (registry, mut content) = (Registry::start().await, card("A", "1", &[]));
+    content["deep"] = (0..60).fold(json!(vec![0; 2000]), |inner, _| json!([inner]));
+    let data = json!({"operation": "publish", "entry": "g/a", "content": content});
+    client(&registry, Protocol::JsonRpc).send(said([Part::data(data)])).await;
+    let stored = registry.get("/apis/registry/v3/groups/g/artifacts/a/versions/1/content").await;
+    assert!(stored.ok() == content && stored.bytes.len() < 10_000, "{} bytes", stored.bytes.len());
+}
+
+#[tokio::test]
 async fn errors_have_the_codes_of_the_specification() {
     let registry = Registry::start().await;
     let post = |path: &str, version: &str, body: String| {
