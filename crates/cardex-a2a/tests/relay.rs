@@ -100,6 +100,33 @@ async fn messages_and_errors_survive_every_protocol() {
     }
 }
 
+/// What arrives of a message that is sent with these fields.
+async fn arrival(protocol: Protocol, fields: serde_json::Value) -> Message {
+    let (mirror, message) = (Mirror::default(), serde_json::from_value(fields).unwrap());
+    let message = Message { message_id: "m".into(), role: Role::User, ..message };
+    let (mut events, _) = stream_over(&mirror, protocol, &Params::Stream(message.into()).into()).await.unwrap();
+    let Some(Ok(Event::Message(message))) = events.next().await else { panic!() };
+    message
+}
+
+#[tokio::test]
+async fn a_file_in_any_base64_reaches_0_3_in_the_standard_one() {
+    for protocol in [Protocol::JsonRpc03, Protocol::Rest03] {
+        let message = arrival(protocol, json!({"parts": [{"raw": "YQ"}, {"raw": "-_8="}]})).await;
+        assert_eq!(json!(message.parts), json!([{"raw": "YQ=="}, {"raw": "+/8="}]), "{protocol}");
+    }
+}
+
+#[tokio::test]
+async fn fields_that_look_like_those_of_0_3_replace_nothing() {
+    let message = arrival(Protocol::JsonRpc03, json!({"parts": [{"text": "a"}], "content": [{"text": "b"}]})).await;
+    assert_eq!((message.parts, &message.unknown["content"]), (vec![Part::text("a")], &json!([{"text": "b"}])));
+    for (data, mark) in [(json!({"value": 1}), false), (json!({"value": 1}), true), (json!({"a": 1}), true)] {
+        let parts = json!([{"data": data, "metadata": {"data_part_compat": mark}}]);
+        assert_eq!(arrival(Protocol::JsonRpc03, json!({"parts": parts})).await.parts[0].data, Some(data));
+    }
+}
+
 #[tokio::test]
 async fn events_are_read_whatever_ends_their_lines() {
     let text = ": hello\r\n\r\nid: 1\r\ndata: {\"task\":\r\ndata:{\"id\": \"a\"}}\r\n\r\ndata: {\"task\": {\"id\": \"b\"}}\r\rdata: {\"task\": {\"id\": \"c\"}}";

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{CANCELLED, Edit, WRAPPED_DATA, wrap};
+use crate::model::decoded;
 use crate::{Operation, Protocol, Role, TaskState, card};
 
 #[derive(Clone, Copy)]
@@ -159,7 +160,8 @@ impl Down {
     }
 
     fn data(self, part: &mut Value) {
-        if !part["data"].is_object() {
+        // Data that comes with the mark would be unwrapped by its reader, wrapped or not.
+        if !part["data"].is_object() || part["metadata"][WRAPPED_DATA] == true {
             part["data"] = wrap("value", part["data"].take());
             part["metadata"][WRAPPED_DATA] = true.into();
         }
@@ -170,9 +172,10 @@ impl Down {
 
     fn file(self, part: &mut Value) {
         let (bytes, uri) = if self.is_rest() { ("fileWithBytes", "fileWithUri") } else { ("bytes", "uri") };
-        if self.is_rest() {
+        // Readers of 0.3 know only the standard alphabet, with padding.
+        if let Some(once) = part["raw"].as_str().and_then(decoded).map(|bytes| STANDARD.encode(bytes)) {
             // See `decode_once`.
-            part.at("raw", |raw| *raw = STANDARD.encode(text(raw)).into());
+            part.set("raw", if self.is_rest() { STANDARD.encode(once) } else { once });
         }
         let mut file = json!({});
         file.adopt(part, &[("raw", bytes), ("url", uri), ("mediaType", "mimeType"), ("filename", "name")]);

@@ -14,7 +14,7 @@ impl Up {
     pub fn params(self, operation: Operation, params: &mut Value) {
         match operation {
             Operation::Send | Operation::Stream => {
-                params.rename("request", "message");
+                respell(params, "request", "message");
                 params.at("message", |message| self.message(message));
                 params.at("configuration", |configuration| self.configuration(configuration));
             }
@@ -113,7 +113,7 @@ impl Up {
 
     fn message(self, message: &mut Value) {
         message.remove("kind");
-        message.rename("content", "parts");
+        respell(message, "content", "parts");
         message.at("role", |role| match role.as_str() {
             Some("user") => *role = Role::User.name().into(),
             Some("agent") => *role = Role::Agent.name().into(),
@@ -134,13 +134,21 @@ impl Up {
             if self.is_rest() {
                 part.at("data", |data| *data = data.remove("data").unwrap_or(Value::Object(Default::default())));
             }
-            if part.get_mut("metadata").and_then(|metadata| metadata.remove(WRAPPED_DATA)).is_some() {
-                part.at("data", |data| *data = data.remove("value").unwrap_or_default());
+            if part["metadata"][WRAPPED_DATA] == true && part["data"].get("value").is_some() {
+                part["data"] = part["data"]["value"].take();
+                part["metadata"].remove(WRAPPED_DATA);
                 if part["metadata"].as_object().is_some_and(|metadata| metadata.is_empty()) {
                     part.remove("metadata");
                 }
             }
         });
+    }
+}
+
+/// Beside the field that it would stand for, the older proto's name is just a field that we do not know.
+fn respell(object: &mut Value, from: &str, to: &str) {
+    if object[to].is_null() {
+        object.rename(from, to);
     }
 }
 

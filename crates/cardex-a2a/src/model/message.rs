@@ -66,11 +66,10 @@ impl Part {
         Self { raw: Some(STANDARD.encode(bytes)), filename: filename.into(), ..Self::default() }
     }
 
-    /// The bytes of a file that is in the part itself. ProtoJSON allows either alphabet, with or without padding.
+    /// The bytes of a file that is in the part itself.
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
-        let Some(raw) = self.raw.as_deref().map(|raw| raw.trim_end_matches('=')) else { return Ok(None) };
-        let decoded = STANDARD_NO_PAD.decode(raw).or_else(|_| URL_SAFE_NO_PAD.decode(raw));
-        decoded.map(Some).map_err(|_| Error::invalid("a file part's bytes are not base64"))
+        let decode = |raw| decoded(raw).ok_or_else(|| Error::invalid("a file part's bytes are not base64"));
+        self.raw.as_deref().map(decode).transpose()
     }
 
     fn has_one_content(&self) -> bool {
@@ -101,4 +100,10 @@ impl Artifact {
     pub fn new(name: impl Into<String>, parts: Vec<Part>) -> Self {
         Self { artifact_id: new_id(), name: name.into(), parts, ..Self::default() }
     }
+}
+
+/// ProtoJSON allows either alphabet of base64, with or without padding.
+pub(crate) fn decoded(raw: &str) -> Option<Vec<u8>> {
+    let raw = raw.trim_end_matches('=');
+    STANDARD_NO_PAD.decode(raw).or_else(|_| URL_SAFE_NO_PAD.decode(raw)).ok()
 }

@@ -6,6 +6,7 @@ mod message;
 mod params;
 mod task;
 
+pub(crate) use message::decoded;
 pub use message::{Artifact, Message, Part, Role};
 pub(crate) use object::names;
 pub use params::{
