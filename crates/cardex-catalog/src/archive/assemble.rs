@@ -9,11 +9,13 @@ use super::extras::{Extra, Record};
 use super::unpack::{Entities, Packed};
 use super::{Summary, at, malformed};
 use crate::records::*;
-use crate::rules::Rules;
+use crate::rules::{Rules, Upload};
 use crate::*;
 
 /// Ids stay exact in JSON, and leave room to count on.
 const ID_RANGE: std::ops::Range<i64> = 0..1 << 53;
+/// From 1970 to 9999, since the faces write a year with four digits.
+const TIME_RANGE: std::ops::Range<Millis> = 0..253_370_764_800_000;
 
 #[derive(Default)]
 pub struct Records {
@@ -68,6 +70,21 @@ pub fn assemble(path: &Path, mut found: Entities, limits: &Limits) -> Result<(Re
     found.comments.into_iter().try_for_each(|comment| assembly.add_comment(comment))?;
     found.extras.into_iter().try_for_each(|extra| assembly.add_extra(extra))?;
     Ok((assembly.finish()?, blobs))
+}
+
+impl Records {
+    fn times(&self) -> impl Iterator<Item = Millis> {
+        let of_groups = self.groups.iter().map(|group| &group.stamps);
+        let of_artifacts = self.artifacts.iter().flat_map(|(artifact, versions)| {
+            let of_branches = artifact.branches.iter().map(|branch| &branch.stamps);
+            versions.iter().map(|version| &version.stamps).chain(of_branches).chain([&artifact.stamps])
+        });
+        let of_bindings = self.rows.iter().filter_map(|row| match row {
+            TableEdit::Binding(_, binding) => Some(&binding.as_ref()?.stamps),
+            _ => None,
+        });
+        of_groups.chain(of_artifacts).chain(of_bindings).flat_map(|stamps| [stamps.created_on, stamps.modified_on])
+    }
 }
 
 impl Assembly {
@@ -195,7 +212,10 @@ impl Assembly {
             Extra::Group(id, fields) => self.group(&id)?.restore(fields)?,
             Extra::Artifact(group, id, fields) => self.artifact(&Some(group), &id)?.0.restore(fields)?,
             Extra::Version(global_id, fields) => self.version(global_id)?.restore(fields)?,
-            Extra::MediaType(global_id, media_type) => self.version(global_id)?.content.media_type = media_type.into(),
+            Extra::MediaType(global_id, media_type) => {
+                Upload::check_media_type(&media_type).map_err(at(format_args!("global id {global_id}")))?;
+                self.version(global_id)?.content.media_type = media_type.into();
+            }
             Extra::Row(table, ..) if !is_exported(&table) => {
                 self.records.summary.leave_out("records that are never imported")
             }
@@ -209,6 +229,9 @@ impl Assembly {
 
     fn finish(self) -> Result<Records> {
         let mut records = self.records;
+        if let Some(time) = records.times().find(|time| !TIME_RANGE.contains(time)) {
+            return Err(malformed(format_args!("the time {time} is out of range; it counts milliseconds since 1970")));
+        }
         for (artifact, versions) in &mut records.artifacts {
             let mut ids = HashSet::new();
             if let Some(twin) = versions.iter().find(|version| !ids.insert(&version.id)) {

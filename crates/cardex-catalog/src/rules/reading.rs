@@ -69,12 +69,7 @@ impl Upload {
         if self.bytes.is_empty() {
             return Err(Error::bad_request("the content is empty"));
         }
-        // It is sent back as a header.
-        if !(1..=255).contains(&self.media_type.len())
-            || !self.media_type.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-        {
-            return invalid("the content type takes 1 to 255 printable ASCII characters");
-        }
+        Self::check_media_type(&self.media_type)?;
         if self.references.len() > REFERENCE_LIMIT {
             return invalid(&format!("there are more references than the limit of {REFERENCE_LIMIT}"));
         }
@@ -82,6 +77,15 @@ impl Upload {
             return invalid("the name of a reference takes 1 to 2048 bytes");
         }
         Ok(())
+    }
+
+    /// It is sent back as a header.
+    pub(crate) fn check_media_type(media_type: &str) -> Result<()> {
+        if (1..=255).contains(&media_type.len()) && media_type.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return Ok(());
+        }
+        let message = "the content type takes 1 to 255 printable ASCII characters";
+        Err(Error::new(ErrorKind::Invalid(Thing::Content), message))
     }
 }
 

@@ -197,6 +197,8 @@ async fn one_bad_entry_refuses_the_whole_archive() {
         (version, edited("contentId", json!(99)), 400, "content 99 is missing"),
         (version, edited("globalId", json!(1)), 400, "global id 1 twice"),
         (version, edited("globalId", json!(i64::MAX)), 400, "out of range"),
+        (version, edited("createdOn", json!(1_800_000_000_000_000_i64)), 400, "time 1800000000000000 is out of range"),
+        ("cardex/records-9.json", br#"[{"mediaType": [1, "a\nb"]}]"#.into(), 400, "the content type takes"),
         (version, edited("artifactId", json!("nobody")), 400, "h/nobody, which is missing"),
         (version, edited("version", json!("a b")), 400, version),
         (version, b"[".repeat(100_000), 400, "nests deeper"),
