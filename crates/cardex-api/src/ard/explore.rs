@@ -74,7 +74,7 @@ async fn answer(call: Detached, request: Request) -> Result<Response> {
                 let mut of_type = vec![0; types.len()];
                 let places = ranking
                     .entries()
-                    .filter_map(|entry| types.iter().position(|each| *each == entry.scope.artifact_type));
+                    .filter_map(|entry| types.iter().position(|each| *each == entry.scope.artifact_type.found_as()));
                 places.for_each(|place| of_type[place] += 1);
                 sum(types.iter().map(|each| entries::media_type(*each).into()).zip(of_type))
             }

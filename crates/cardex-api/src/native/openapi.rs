@@ -92,6 +92,13 @@ impl Operation<'_> {
         self.json["responses"]["204"] = json!({"description": "Done"});
     }
 
+    /// Server-sent events, the data of each of which is a `T`.
+    pub fn streams<T: JsonSchema>(self) {
+        let data = json!({"contentMediaType": reply::JSON, "contentSchema": self.schemas.subschema_for::<T>()});
+        let content = json!({"text/event-stream": {"schema": {"type": "object", "properties": {"data": data}}}});
+        self.json["responses"]["200"] = json!({"description": "A stream", "content": content});
+    }
+
     pub fn returns<T: JsonSchema>(self) {
         let content = json!({reply::JSON: {"schema": self.schemas.subschema_for::<T>()}});
         self.json["responses"]["200"] = json!({"description": "Done", "content": content});

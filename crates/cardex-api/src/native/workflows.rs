@@ -76,7 +76,7 @@ pub(super) fn routes(api: &mut Api) {
         .returns::<Run>();
     api.add(Method::GET, "/runs/{runId}/events", Access::Read, events)
         .named("watchRun", "Streams server-sent events, each the whole run, until it has ended.")
-        .returns::<Run>();
+        .streams::<Run>();
     api.add(Method::POST, "/runs/{runId}/answer", Access::Read, answer)
         .named("answerRun", "Answers the question of a run that waits.")
         .takes::<RunAnswer>()

@@ -101,6 +101,9 @@ async fn explore_counts_what_search_finds() {
     );
     let by_words = explore(json!({"text": "bank"}), json!({"field": "type"})).await.ok();
     assert_eq!(by_words["facets"]["type"]["buckets"], json!([{"value": largest["value"], "count": 1}]));
+    registry.publish("a/flow", json!({"name": "Bank run", "steps": [{"id": "a", "agent": "a/bank"}]})).await;
+    let with_workflow = explore(json!({"text": "bank"}), json!({"field": "type"})).await.ok();
+    assert_eq!(with_workflow["facets"]["type"]["buckets"], json!([largest]));
     explore(Value::Null, json!({"field": "colour"})).await.refused(400, "colour");
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Row {
     new: Option<Line>,
     changed: bool,
     /// What breaks in the member that begins on the old line.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     breaks: Vec<String>,
 }
 
