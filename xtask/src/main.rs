@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod dump_format;
 mod faults;
+mod fuzz;
 mod installs;
 mod lint;
 mod relevance;
@@ -22,6 +23,8 @@ enum Chore {
     DumpFormat(dump_format::DumpFormat),
     /// Runs the long forms of the fault tests
     Faults(faults::Faults),
+    /// Feeds damaged input to each parser for a time
+    Fuzz(fuzz::Fuzz),
     /// Installs from a git URL, from the packaged crates and from a wheel, and tries each
     Installs(installs::Installs),
     /// Runs the linters and type checkers of the Python and TypeScript code
@@ -36,6 +39,7 @@ fn main() -> Result<()> {
         Chore::Conformance(chore) => chore.run(),
         Chore::DumpFormat(chore) => chore.run(),
         Chore::Faults(chore) => chore.run(),
+        Chore::Fuzz(chore) => chore.run(),
         Chore::Installs(chore) => chore.run(),
         Chore::Lint => lint::run(),
         Chore::Relevance(chore) => chore.run(),

@@ -4,6 +4,7 @@ mod a2a;
 mod access;
 mod apicurio;
 mod ard;
+mod fuzz;
 mod google;
 mod governance;
 mod harness;
