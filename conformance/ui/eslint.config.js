@@ -3,6 +3,16 @@
 import js from "@eslint/js";
 
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "srcdoc"];
+/** The server joins the modules line by line, and knows none of these forms. */
+const UNJOINABLE = [
+  "ImportDeclaration:not([source.value=/^[.]/][specifiers.0])",
+  "ImportDefaultSpecifier, ImportNamespaceSpecifier",
+  "ImportExpression, MetaProperty",
+  "ExportSpecifier, ExportAllDeclaration",
+  "ExportDefaultDeclaration:not([declaration.id])",
+  "ExportNamedDeclaration > VariableDeclaration:not([kind=const][declarations.length=1][declarations.0.id.name])",
+  String.raw`TemplateElement[value.raw=/\nexport |\nimport [{]\n| from "[.]|await import[(]/]`,
+];
 
 export default [
   js.configs.recommended,
@@ -13,6 +23,7 @@ export default [
     rules: {
       eqeqeq: ["error", "smart"],
       "no-eval": "error",
+      "no-restricted-syntax": ["error", ...UNJOINABLE.map((selector) => ({ selector, message: "See docs/ui.md." }))],
       "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property, message: "Build nodes." }))],
     },
   },

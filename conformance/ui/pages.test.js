@@ -14,16 +14,40 @@ const { cardex } = showcase;
 await cardex.loadCorpus();
 after(() => (showcase.stop(), browser.close()));
 
+const PAGES = JSON.parse(readFileSync(new URL("../../crates/cardex-api/ui/pages.json", import.meta.url)));
+
+/** Where the tour visits a page. */
+function addressesOf({ path }) {
+  const addresses = new Set(Object.values(tour(showcase)).map(([address]) => address));
+  return [...addresses].filter((address) => new RegExp(`^${path.replace(/{\w+}/g, "[^/?]+")}([?]|$)`).test(address));
+}
+
 test("the tour leaves out no page", () => {
-  const pages = JSON.parse(readFileSync(new URL("../../crates/cardex-api/ui/pages.json", import.meta.url)));
-  const visited = Object.values(tour(showcase)).map(([address]) => address.split("?")[0]);
-  const isVisited = ({ path }) =>
-    visited.some((address) => new RegExp(`^${path.replace(/{\w+}/g, "[^/]+")}$`).test(address));
   assert.deepEqual(
-    pages.filter((page) => !isVisited(page)),
+    PAGES.filter((page) => !addressesOf(page).length),
     [],
   );
 });
+
+test("a page asks for none of the answers that came with it, and for all of them when it is shown again", () =>
+  inTab(browser, cardex, { key: ADMIN_KEY }, async (page) => {
+    const asked = new Set();
+    page.on("request", (request) => asked.add(request.url().slice(cardex.url.length + 1)));
+    for (const row of PAGES.filter(({ asks }) => asks)) {
+      const [address] = addressesOf(row);
+      asked.clear();
+      await visit(page, address);
+      const answered = Object.keys(JSON.parse(await page.locator("#boot").textContent()).answers);
+      assert.equal(answered.length, row.asks.length, address);
+      assert(!answered.some((one) => asked.has(one)), `${address} asked again`);
+      await page.evaluate(() => dispatchEvent(new CustomEvent("cardex:go")));
+      await settled(page);
+      assert(
+        answered.every((one) => asked.has(one)),
+        `${address} got ${answered}, and asks ${[...asked]}`,
+      );
+    }
+  }));
 
 test("the checks notice a faulty page", () =>
   inTab(browser, cardex, {}, async (page) => {

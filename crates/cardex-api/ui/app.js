@@ -2,7 +2,7 @@
 
 import { Refusal } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
-import { go, here, pages, root, session, signInPage } from "./lib/site.js";
+import { answers, go, here, pages, root, session, signInPage } from "./lib/site.js";
 import { sentence } from "./lib/words.js";
 import { drawFrame, markCurrent } from "./parts/frame.js";
 import { button, empty, linkButton } from "./parts/widgets.js";
@@ -25,10 +25,12 @@ function route(address) {
 /** @param {"first" | "next" | "again"} occasion */
 async function show(occasion) {
   showing.abort();
+  if (occasion !== "first") answers.clear();
   const { signal } = (showing = new AbortController());
   main.ariaBusy = "true";
   markCurrent();
-  const content = await load(signal, occasion).catch((error) => (signal.aborted ? null : failure(error)));
+  const content = await load(signal).catch((error) => (signal.aborted ? null : failure(error)));
+  answers.clear();
   if (signal.aborted) return;
   const top = occasion === "again" ? scrollY : (history.state?.top ?? 0);
   fill(main, content);
@@ -40,15 +42,12 @@ async function show(occasion) {
   else if (occasion !== "first") main.focus({ preventScroll: true });
 }
 
-/** @param {AbortSignal} signal @param {string} occasion @returns {Promise<Child>} */
-async function load(signal, occasion) {
+/** @param {AbortSignal} signal @returns {Promise<Child>} */
+async function load(signal) {
   const found = route(here());
   if (!found) throw new Refusal(404, "there is no such page");
-  const module = await import(`./${found.module}`).catch((error) => {
-    // After an upgrade the server no longer has this release's files.
-    if (occasion !== "first") location.reload();
-    throw error;
-  });
+  // eslint-disable-next-line no-restricted-syntax -- At the root, a path needs no resolving.
+  const module = await import(`./${found.module}`);
   const params = Object.fromEntries(found.named.map(([name, value]) => [name, decodeURIComponent(value)]));
   return module.default({ params, query: new URLSearchParams(location.search), signal });
 }

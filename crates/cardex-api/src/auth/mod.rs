@@ -30,7 +30,7 @@ use oidc::Issuers;
 use passwords::Users;
 pub use passwords::hash_password;
 pub(crate) use schemes::{security_requirements, security_schemes};
-pub(crate) use sessions::has_session;
+pub(crate) use sessions::{cookie, has_session};
 pub use settings::AuthSettings;
 pub(crate) use settings::{Mechanism, RoleSource};
 

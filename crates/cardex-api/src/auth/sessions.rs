@@ -88,7 +88,7 @@ pub(super) fn random_token() -> String {
     hex::encode(rand::random::<[u8; 32]>())
 }
 
-pub(super) fn cookie<'a>(call: &Call<'a>, name: &str) -> Option<&'a str> {
+pub(crate) fn cookie<'a>(call: &Call<'a>, name: &str) -> Option<&'a str> {
     let headers = call.head.headers.get_all(COOKIE).into_iter();
     let pairs = headers.filter_map(|header| std::str::from_utf8(header.as_bytes()).ok()).flat_map(|all| all.split(';'));
     pairs.filter_map(|pair| pair.trim().split_once('=')).find(|(given, _)| *given == name).map(|(_, value)| value)

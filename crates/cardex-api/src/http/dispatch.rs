@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use cardex_catalog::{Error, ErrorKind, Result, Thing};
 use futures_util::FutureExt;
-use http::header::{ALLOW, HeaderName, RETRY_AFTER};
+use http::header::{ACCEPT, ACCEPT_ENCODING, ALLOW, HeaderName, IF_NONE_MATCH, RETRY_AFTER};
 use http::request::Parts;
-use http::{HeaderValue, Method, Request};
+use http::{HeaderValue, Method, Request, StatusCode};
 use hyper::body::Incoming;
 
 use super::body::RequestBody;
@@ -71,6 +72,26 @@ pub(super) async fn respond(app: Arc<App>, peer: IpAddr, request: Request<Incomi
     drop(call);
     body.discard(&head.headers);
     response
+}
+
+impl Call<'_> {
+    /// The body that this client would get from another route, checked and audited as if it had asked for that itself.
+    /// None unless that succeeds within `limit` bytes.
+    pub async fn get(&self, address: &str, limit: usize) -> Option<Bytes> {
+        let (app, mut head) = (self.app, self.head.clone());
+        (head.method, head.uri) = (Method::GET, address.parse().ok()?);
+        for name in [ACCEPT, ACCEPT_ENCODING, IF_NONE_MATCH] {
+            head.headers.remove(name);
+        }
+        let (routes, params) = app.routes.find(head.uri.path())?;
+        let route = routes.iter().find(|route| route.info.method == Method::GET)?;
+        let (caller, view) = (app.auth.stranger(), self.view.clone());
+        let mut call = Call { app, head: &head, peer: self.peer, caller, view, body: self.body, params };
+        let response = run(route, &mut call, Instant::now()).await.ok().filter(|it| it.status() == StatusCode::OK)?;
+        let body = axum::body::to_bytes(response.into_body(), limit).await.ok()?;
+        app.audit.observe(&call, Some(route.info.access), StatusCode::OK);
+        Some(body)
+    }
 }
 
 async fn run(route: &Route, call: &mut Call<'_>, now: Instant) -> Result<Response> {

@@ -1,5 +1,6 @@
 //! The UI's files. Their addresses hold a hash of them all, so browsers keep them for good.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use bytes::Bytes;
@@ -8,95 +9,50 @@ use flate2::Compression;
 use http::HeaderValue;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use quick_cache::sync::Cache;
-use rust_embed::{Embed, EmbeddedFile};
+use rust_embed::Embed;
 
+use super::script;
 use crate::http::{Call, Response, gzip, reply};
-
-const MEDIA_TYPES: [(&str, &str); 3] =
-    [(".js", "text/javascript; charset=utf-8"), (".css", "text/css; charset=utf-8"), (".svg", "image/svg+xml")];
 
 /// A debug build reads them from disk each time.
 #[derive(Embed)]
 #[folder = "ui"]
 struct Files;
 
-pub(super) fn file(path: &str) -> Option<EmbeddedFile> {
-    Files::get(path)
+pub(super) fn paths() -> impl Iterator<Item = Cow<'static, str>> {
+    Files::iter()
 }
 
-/// It changes whenever a file does.
+pub(super) fn text(path: &str) -> String {
+    let file = Files::get(path).unwrap_or_else(|| panic!("the UI has no file {path}"));
+    String::from_utf8_lossy(&file.data).into_owned()
+}
+
+/// It changes whenever a file or the release does.
 pub(super) fn build() -> String {
-    let hashes: Vec<_> = Files::iter().filter_map(|path| Some(file(&path)?.metadata.sha256_hash())).collect();
-    hex::encode(&Digest::of(&[hashes.as_flattened()]).0[..6])
-}
-
-/// These modules and all that they import, so that a browser can ask for them at once.
-pub(super) fn with_imports(roots: &[&str]) -> Vec<String> {
-    let mut modules: Vec<_> = roots.iter().map(|root| root.to_string()).collect();
-    let mut read = 0;
-    while let Some(module) = modules.get(read).cloned() {
-        read += 1;
-        let Some(source) = file(&module) else { continue };
-        for import in String::from_utf8_lossy(&source.data).lines().filter_map(imported) {
-            let path = resolved(&module, import);
-            if !modules.contains(&path) {
-                modules.push(path);
-            }
-        }
-    }
-    modules
+    let hashes: Vec<_> = paths().filter_map(|path| Some(Files::get(&path)?.metadata.sha256_hash())).collect();
+    hex::encode(&Digest::of(&[env!("CARGO_PKG_VERSION").as_bytes(), hashes.as_flattened()]).0[..6])
 }
 
 pub(super) async fn serve(call: &Call<'_>) -> Result<Response> {
-    static BUILD: LazyLock<String> = LazyLock::new(build);
-    static PACKED: LazyLock<Cache<Digest, Bytes>> = LazyLock::new(|| Cache::new(512));
+    static PACKED: LazyLock<Cache<String, Bytes>> = LazyLock::new(|| Cache::new(16));
 
-    let (asked, path) = (call.text_param("build")?, call.text_param("file")?);
-    // A page of another release must not run this one's modules. It reloads when one fails.
-    let is_ours = asked == *BUILD || cfg!(debug_assertions);
-    let media_type = MEDIA_TYPES.iter().find(|(ending, _)| is_ours && path.ends_with(ending));
-    let found = media_type.and_then(|(_, media_type)| Some((*media_type, joined(&path)?)));
-    let (media_type, text) = found.ok_or_else(|| Error::not_found(Thing::Other, "such file in this release"))?;
+    // What is kept for good under another release's address must not be this one's.
+    let is_ours = call.text_param("build")? == build();
+    let (media_type, text): (_, fn() -> String) = match &*call.text_param("file")? {
+        "app.js" if is_ours => ("text/javascript; charset=utf-8", script::joined),
+        "logo.svg" if is_ours => ("image/svg+xml", || text("logo.svg")),
+        _ => return Err(Error::not_found(Thing::Other, "such file in this release")),
+    };
     let mut response = if gzip::is_accepted(call) {
-        let pack = || gzip::pack(text.as_bytes(), Compression::best());
-        gzip::packed(media_type, PACKED.get_or_insert_with(&Digest::of(&[text.as_bytes()]), pack)?)
+        let pack = || gzip::pack(text().as_bytes(), Compression::default());
+        gzip::packed(media_type, PACKED.get_or_insert_with(call.head.uri.path(), pack)?)
     } else {
-        reply::bytes(media_type, text)
+        reply::bytes(media_type, text())
     };
     let headers = response.headers_mut();
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("public, max-age=31536000, immutable"));
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static("default-src 'none'"));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     Ok(response)
-}
-
-/// A style sheet comes with those that it imports written into it, since each would hold up the page.
-fn joined(path: &str) -> Option<String> {
-    let text = String::from_utf8_lossy(&file(path)?.data).into_owned();
-    if !path.ends_with(".css") {
-        return Some(text);
-    }
-    let expanded = |line: &str| match line.strip_prefix("@import \"").and_then(|rest| rest.strip_suffix("\";")) {
-        Some(import) => joined(&resolved(path, import)),
-        None => Some(format!("{line}\n")),
-    };
-    text.lines().map(expanded).collect()
-}
-
-/// What the last line of a static import names. Those in the text of snippets name packages.
-fn imported(line: &str) -> Option<&str> {
-    Some(line.strip_suffix("\";")?.rsplit_once(" from \"")?.1).filter(|import| import.starts_with('.'))
-}
-
-fn resolved(importer: &str, import: &str) -> String {
-    let mut segments: Vec<_> = importer.split('/').collect();
-    segments.pop();
-    for segment in import.split('/') {
-        match segment {
-            "." => {}
-            ".." => drop(segments.pop()),
-            name => segments.push(name),
-        }
-    }
-    segments.join("/")
 }

@@ -1,26 +1,34 @@
 //! The web UI: one shell for every page, and the files of the crate's `ui` folder. Its pages use the other faces' routes.
 
+mod answers;
 mod assets;
+mod script;
 mod shell;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::http::{Access, Routes, reply};
 
 /// A row of `ui/pages.json`. The browser's router is handed the same rows.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Page {
     path: String,
     module: String,
+    /// The addresses that the module gets first.
+    #[serde(default, skip_serializing)]
+    asks: Vec<String>,
 }
 
 /// Only the listed paths are pages, so that a mistyped address of an API still gets that API's error.
 pub(crate) fn routes(routes: &mut Routes) {
     let mut face = routes.face("", reply::problem);
-    let table = assets::file("pages.json").expect("the table of pages is embedded");
-    let pages: Vec<Page> = serde_json::from_slice(&table.data).expect("the table of pages is well formed");
-    for page in &pages {
-        face.get(&page.path, Access::Open, shell::Shell { module: page.module.clone(), pages: pages.clone() });
+    let pages: Arc<Vec<Page>> =
+        Arc::new(serde_json::from_str(&assets::text("pages.json")).expect("the table of pages is well formed"));
+    for (place, page) in pages.iter().enumerate() {
+        let access = if page.asks.is_empty() { Access::Open } else { Access::Visible };
+        face.get(&page.path, access, shell::Shell { pages: pages.clone(), place });
     }
-    face.get("/ui/{build}/{*file}", Access::Open, assets::serve);
+    face.get("/ui/{build}/{file}", Access::Open, assets::serve);
 }

@@ -1,4 +1,6 @@
-//! The document that every page starts as. It holds nothing from the catalog.
+//! The document that every page starts as. It names the script, and holds what the script needs to draw the page.
+
+use std::sync::Arc;
 
 use cardex_catalog::{Action, Resource, Result};
 use futures_util::future::BoxFuture;
@@ -6,41 +8,45 @@ use http::HeaderValue;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
 use serde_json::{Value, json};
 
-use super::{Page, assets};
-use crate::auth::Mechanism;
+use super::{Page, answers, assets};
+use crate::auth::{Mechanism, cookie};
 use crate::http::{Call, Handler, Response, reply};
 
 /// Only our own files run or load, and no string can become markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'self'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
+#[derive(Clone)]
 pub(super) struct Shell {
-    pub module: String,
-    pub pages: Vec<Page>,
+    pub pages: Arc<Vec<Page>>,
+    /// Which of them it starts as.
+    pub place: usize,
 }
 
 impl<'a> Handler<'a> for Shell {
     fn handle(&self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Response>> {
-        let mut response = reply::bytes("text/html; charset=utf-8", self.document(call));
-        let headers = response.headers_mut();
-        headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
-        headers.insert(CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
-        headers.insert(REFERRER_POLICY, HeaderValue::from_static("same-origin"));
-        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        Box::pin(std::future::ready(Ok(response)))
+        Box::pin(self.clone().serve(call))
     }
 }
 
 impl Shell {
-    fn document(&self, call: &Call) -> String {
-        let files = format!("ui/{}", assets::build());
-        let preload = |module| format!(r#"<link rel="modulepreload" href="{files}/{module}">"#);
-        let preloads: String = assets::with_imports(&["app.js", &self.module]).iter().map(preload).collect();
+    async fn serve(self, call: &Call<'_>) -> Result<Response> {
+        let answers = answers::of(&self.pages[self.place], call).await;
+        let boot = json!({"pages": *self.pages, "session": session(call), "answers": answers});
+        // Without `<`, no text in it can end the element.
+        let boot = boot.to_string().replace('<', "\\u003c");
         // Every address is relative, so that a proxy may put the registry below any path.
         let root = format!("./{}", "../".repeat(call.head.uri.path().matches('/').count().saturating_sub(1)));
-        // Without `<`, no name in it can end the element.
-        let boot = json!({"pages": self.pages, "session": session(call)}).to_string().replace('<', "\\u003c");
-        format!(include_str!("shell.html"), root = root, files = files, preloads = preloads, boot = boot)
+        let theme = cookie(call, "cardex-theme").filter(|theme| ["light", "dark"].contains(theme)).unwrap_or_default();
+        let document =
+            format!(include_str!("shell.html"), theme = theme, root = root, build = assets::build(), boot = boot);
+        let mut response = reply::bytes("text/html; charset=utf-8", document);
+        let headers = response.headers_mut();
+        headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+        headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        Ok(response)
     }
 }
 

@@ -22,8 +22,10 @@ async fn a_deep_link_gets_the_shell_with_every_file_that_it_needs() {
     let policy = shell.header("content-security-policy");
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
     let html = shell.text();
-    assert!(html.contains(r#"<base href="./../../../">"#) && html.contains("/parts/difference.js"), "{html}");
-    for file in html.split('"').filter(|text| text.starts_with("ui/")) {
+    assert!(html.contains(r#"<base href="./../../../">"#), "{html}");
+    let files: Vec<_> = html.split('"').filter(|text| text.starts_with("ui/")).collect();
+    assert_eq!(files.len(), 2, "{html}");
+    for file in files {
         let plain = registry.get(&format!("/{file}")).await;
         assert!(plain.status == 200 && plain.header("cache-control").contains("immutable"), "{file}");
         assert!(!plain.text().contains("@import \""), "{file}");
@@ -32,8 +34,45 @@ async fn a_deep_link_gets_the_shell_with_every_file_that_it_needs() {
         flate2::read::GzDecoder::new(&Reply::to(request).await.bytes[..]).read_to_end(&mut unpacked).unwrap();
         assert_eq!(unpacked, plain.bytes, "{file}");
     }
-    for path in ["/nothing", "/api/v1/nothing", "/ui/any/pages.json", "/ui/any/nothing.js", "/entries/a/b/nothing"] {
+    for path in ["/nothing", "/api/v1/nothing", "/ui/any/pages.json", "/ui/other/app.js", "/entries/a/b/nothing"] {
         registry.get(path).await.expect(404);
+    }
+}
+
+/// The answers that came with a page, by address.
+async fn answers(page: reqwest::RequestBuilder) -> Value {
+    let shell = Reply::to(page.header("accept-encoding", "gzip")).await;
+    assert_eq!((shell.status, shell.header("cache-control")), (200, "no-store"));
+    let html = shell.text();
+    let (boot, _) = html.split_once(r#"id="boot">"#).unwrap().1.split_once('<').unwrap();
+    serde_json::from_str::<Value>(boot).unwrap()["answers"].take()
+}
+
+#[tokio::test]
+async fn a_page_comes_with_the_answers_that_its_caller_would_get() {
+    let registry = Registry::with(json!({"auth": {"admin_key": "the-admin-key"}, "audit": {"reads": true}})).await;
+    let stranger = |path: &str| registry.request(Method::GET, path);
+    let admin = |method, path: &str| registry.request(method, path).header("x-api-key", "the-admin-key");
+    for (id, description) in [("planner", "</script><!-- ".repeat(400)), ("long", "word ".repeat(12_000))] {
+        let mut agent = card("Planner", "1.0.0+a", &["trains"]);
+        agent["description"] = description.into();
+        Reply::to(admin(Method::POST, &format!("/api/v1/groups/travel/entries?id={id}")).json(&agent)).await.ok();
+    }
+    let (page, asked) = ("/entries/travel/planner?version=1.0.0%2Ba", format!("{ENTRY}?version=1.0.0%2Ba"));
+    let given = answers(admin(Method::GET, page)).await;
+    let trail = Reply::to(admin(Method::GET, "/api/v1/audit?action=read")).await.text();
+    assert!(trail.contains(&format!("200 GET {ENTRY} ")), "{trail}");
+    assert_eq!(given, json!({&asked[1..]: Reply::to(admin(Method::GET, &asked)).await.text()}));
+
+    let without = [
+        stranger(page),
+        stranger("/admin/keys"),
+        admin(Method::GET, "/entries/travel/long"),
+        admin(Method::GET, "/entries/travel/absent"),
+        admin(Method::GET, "/playground?agent=registry"),
+    ];
+    for page in without {
+        assert_eq!(answers(page).await, json!({}));
     }
 }
 

@@ -75,4 +75,6 @@ const CREDENTIALS = {
 };
 
 /** @param {Visit} visit */
-export default ({ signal }) => controlsPage(CREDENTIALS, signal);
+export default function credentials({ signal }) {
+  return controlsPage(CREDENTIALS, signal);
+}

@@ -48,4 +48,6 @@ const INSPECTIONS = {
 };
 
 /** @param {Visit} visit */
-export default ({ signal }) => controlsPage(INSPECTIONS, signal);
+export default function inspection({ signal }) {
+  return controlsPage(INSPECTIONS, signal);
+}

@@ -50,4 +50,6 @@ const QUOTAS = {
 };
 
 /** @param {Visit} visit */
-export default ({ signal }) => controlsPage(QUOTAS, signal);
+export default function quotas({ signal }) {
+  return controlsPage(QUOTAS, signal);
+}

@@ -17,7 +17,7 @@ export default async function files(visit) {
     /** @type {Files} */
     const found = await get(
       `${entryApi(entry)}/files`,
-      { version: version.id, path: visit.query.get("path") },
+      { version: visit.query.get("version"), path: visit.query.get("path") },
       visit.signal,
     );
     const address = (/** @type {string} */ path) => entryPage(entry, "files", { version: pinOf(entry), path });

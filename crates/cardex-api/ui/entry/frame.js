@@ -20,7 +20,7 @@ export const stateBadge = (state) => badge(spelled(state), STATE_TONES[state]);
 export const named = ({ params }) => ({ groupId: params.groupId, artifactId: params.artifactId });
 
 /** @param {Entry} entry */
-export const titleOf = (entry) => entry.name ?? entry.version?.name ?? entry.artifactId;
+const titleOf = (entry) => entry.name ?? entry.version?.name ?? entry.artifactId;
 
 /** @param {Visit} visit @returns {Promise<Entry>} */
 export const loadEntry = (visit) => get(entryApi(named(visit)), { version: visit.query.get("version") }, visit.signal);

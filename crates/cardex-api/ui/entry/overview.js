@@ -8,7 +8,9 @@ import { markdown } from "../parts/markdown.js";
 import { facts, section, tags, time, webLink } from "../parts/widgets.js";
 import { interfaces, outline, parts, security } from "./abilities.js";
 import { VISIBILITY_LABEL, contentFrame, loadEntry } from "./frame.js";
+import { prompt } from "./prompt.js";
 import { standing } from "./standing.js";
+import { workflow } from "./workflow.js";
 
 /** @param {Visit} visit */
 export default async function overview(visit) {
@@ -41,9 +43,9 @@ async function ofType(entry, version, visit) {
         section("Instructions", null, h("div", "card card-body", markdown(version.instructions)))
       );
     case "PROMPT_TEMPLATE":
-      return (await import("./prompt.js")).prompt(entry, version, visit.signal);
+      return prompt(entry, version, visit.signal);
     case "WORKFLOW":
-      return (await import("./workflow.js")).workflow(entry, version, visit.signal);
+      return workflow(entry, version, visit.signal);
     default:
       return outline(entry, version);
   }

@@ -7,7 +7,7 @@ import { count } from "../lib/words.js";
 import { graph } from "../parts/graph.js";
 import { icon } from "../parts/icons.js";
 import { empty, notice, section, typeTile } from "../parts/widgets.js";
-import { contentFrame, loadEntry, pinOf } from "./frame.js";
+import { contentFrame, loadEntry } from "./frame.js";
 
 const LIMIT = 40;
 
@@ -15,10 +15,11 @@ const LIMIT = 40;
 export default async function references(visit) {
   const entry = await loadEntry(visit);
   return contentFrame(entry, "references", async (version) => {
+    const which = { version: visit.query.get("version"), limit: LIMIT };
     /** @type {[Dependants, Dependencies]} */
     const [users, used] = await Promise.all([
-      get(`${entryApi(entry)}/dependants`, { version: pinOf(entry), limit: LIMIT }, visit.signal),
-      get(`${entryApi(entry)}/dependencies`, { version: version.id, limit: LIMIT }, visit.signal),
+      get(`${entryApi(entry)}/dependants`, which, visit.signal),
+      get(`${entryApi(entry)}/dependencies`, which, visit.signal),
     ]);
     if (!users.count && !used.dependencies.length) {
       const how =

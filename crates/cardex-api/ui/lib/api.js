@@ -1,6 +1,6 @@
 // Requests to the registry's HTTP APIs, which are the same that every other client uses.
 
-import { path, withQuery } from "./site.js";
+import { answers, path, withQuery } from "./site.js";
 
 export const V3 = "apis/registry/v3";
 const REVISION = "cardex-revision";
@@ -34,7 +34,9 @@ export function gatewayApi(kind, { groupId, artifactId }, version) {
 
 /** @param {string} address @param {Parameters_} [parameters] @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function get(address, parameters, signal) {
-  return (await request(withQuery(address, parameters), { signal })).json();
+  const whole = withQuery(address, parameters);
+  const answer = answers.get(whole);
+  return answer ? JSON.parse(answer) : (await request(whole, { signal })).json();
 }
 
 /**
@@ -81,6 +83,6 @@ export function latestOnly(page) {
 
 /** Waits, and throws once the signal is aborted. @param {number} milliseconds @param {AbortSignal} signal */
 export async function pause(milliseconds, signal) {
-  if (milliseconds) await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal.throwIfAborted();
 }

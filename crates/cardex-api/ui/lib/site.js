@@ -1,7 +1,11 @@
 // What the server said when it sent the page, and the addresses within the UI. All are relative to the root.
 
-/** @type {{pages: {path: string, module: string}[], session: Session}} */
-export const { pages, session } = JSON.parse(document.getElementById("boot")?.textContent ?? "");
+/** @type {{pages: {path: string, module: string}[], session: Session, answers: Record<string, string>}} */
+const boot = JSON.parse(document.getElementById("boot")?.textContent ?? "");
+export const pages = boot.pages;
+export const session = boot.session;
+/** The API's answers to what the first page asks, by address. */
+export const answers = new Map(Object.entries(boot.answers));
 
 export const root = new URL(document.baseURI);
 

@@ -7,6 +7,7 @@ import { TYPE_NAMES, count, kindOf, number } from "../lib/words.js";
 import { hitList, searchBox, walkHits } from "../parts/hits.js";
 import { icon } from "../parts/icons.js";
 import { button, empty, failed, linkButton, page, pager } from "../parts/widgets.js";
+import { welcome } from "./welcome.js";
 
 const SEARCH = "api/v1/search";
 const PAGE_LENGTH = 20;
@@ -34,7 +35,7 @@ export default async function catalog({ query, signal }) {
   /** Counting looks at every match, so the hits do not wait for it, and it waits for a pause in typing. @returns {Promise<Found>} */
   async function search(patience = 0) {
     const current = start();
-    const found = await get(SEARCH, { ...filters, q, offset, limit: PAGE_LENGTH }, current);
+    const found = await get(SEARCH, { ...filters, q, offset: offset || null, limit: PAGE_LENGTH }, current);
     showHits(found);
     facets.ariaBusy = "true";
     pause(patience, current)
@@ -154,7 +155,7 @@ export default async function catalog({ query, signal }) {
     return h("button", attributes, h("span", "clip", label), count !== undefined && h("span", "amount", number(count)));
   }
 
-  if (!(await search()).count && !q && !chosen().length) return (await import("./welcome.js")).welcome();
+  if (!(await search()).count && !q && !chosen().length) return welcome();
   const side = h("aside", { class: "facets", "aria-label": "Filters" }, facets);
   const reveal = button(
     [icon("filter"), "Filters"],

@@ -5,13 +5,14 @@ import { h } from "../lib/dom.js";
 import { here, root, session, signInPage } from "../lib/site.js";
 import { capital } from "../lib/words.js";
 import { icon } from "./icons.js";
+import { palette } from "./palette.js";
 import { iconButton, toast } from "./widgets.js";
 
 const { may } = session;
-const THEME = "cardex-theme";
+const YEAR_SECONDS = 365 * 86_400;
 
 /** The pages that this user can open. */
-export const destinations = [
+const destinations = [
   { label: "Catalog", href: "./", symbol: "catalog", shown: true },
   { label: "Playground", href: "playground", symbol: "chat", shown: may.call },
   { label: "Runs", href: "runs", symbol: "workflow", shown: may.read },
@@ -30,11 +31,16 @@ export const destinations = [
 const links = destinations.map(({ label, href, symbol }) => h("a", { href }, icon(symbol), label));
 const sidebar = h("div", { class: "sidebar", id: "sidebar", popover: "auto" });
 
-export const logo = () => h("img", { src: new URL("../logo.svg", import.meta.url), alt: "", width: 24, height: 24 });
+const openPalette = () => palette(destinations);
+
+/** It is lazy, so that a page is drawn first. */
+export function logo() {
+  const src = document.querySelector("link[rel=icon]")?.getAttribute("href");
+  return h("img", { loading: "lazy", src, alt: "", width: 24, height: 24 });
+}
 
 /** @param {HTMLElement} main */
 export function drawFrame(main) {
-  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
   const brand = () => h("a", { class: "brand", href: "./" }, logo(), "Cardex");
   const administration = links.filter((_, at) => destinations[at].href.startsWith("admin/"));
   const shortcut = navigator.platform.startsWith("Mac") ? "⌘ K" : "Ctrl K";
@@ -98,7 +104,9 @@ function signOut() {
 function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const chosen = (document.documentElement.dataset.theme || system) === "dark" ? "light" : "dark";
-  localStorage.setItem(THEME, (document.documentElement.dataset.theme = chosen === system ? "" : chosen));
+  const theme = (document.documentElement.dataset.theme = chosen === system ? "" : chosen);
+  // The server puts it in the shell. Reading the browser's storage would hold up each page.
+  document.cookie = `cardex-theme=${theme}; path=${root.pathname}; max-age=${YEAR_SECONDS}; samesite=lax`;
 }
 
 /** @param {KeyboardEvent} event */
@@ -110,8 +118,4 @@ function onKey(event) {
   const search = wantsSearch && document.querySelector("main input[type=search]");
   if (search instanceof HTMLInputElement) search.select();
   else if (!document.querySelector("dialog[open]")) openPalette();
-}
-
-function openPalette() {
-  import("./palette.js").then((palette) => palette.open(destinations), toast);
 }

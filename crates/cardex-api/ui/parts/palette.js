@@ -11,7 +11,7 @@ import { failed } from "./widgets.js";
 /** @typedef {{label: string, href: string, symbol: string, hint?: string}} Choice */
 
 /** @param {Choice[]} pages */
-export function open(pages) {
+export function palette(pages) {
   const list = h("div", { role: "listbox", id: uniqueId(), "aria-label": "Matches" });
   const note = h("div", "palette-note");
   const input = h("input", {

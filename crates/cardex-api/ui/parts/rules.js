@@ -7,7 +7,7 @@ import { field, form, select } from "./forms.js";
 import { toast } from "./widgets.js";
 
 /** What each rule does, and its levels. @type {Record<string, [string, string[]]>} */
-export const RULES = {
+const RULES = {
   validity: ["Refuses a document with faults.", ["NONE", "SYNTAX_ONLY", "FULL"]],
   compatibility: [
     "Refuses a version that breaks users of others.",

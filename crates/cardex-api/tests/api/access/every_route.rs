@@ -101,6 +101,8 @@ impl<'a> Walk<'a> {
         let is_call = route.path.starts_with("/gateway/") || route.path.contains("/tasks");
         let may_call = sees && !matches!(who, Who::Anonymous | Who::Elsewhere);
         let may_use = if is_call { may_call } else { sees };
+        // Signing out redirects to the catalog's page, which holds what the caller's key may see.
+        let is_open = route.access == Access::Open && route.path != "/auth/logout";
 
         let mut faults = vec![
             (reply.status >= 500 && reply.status != 501 && !(is_call && reply.status == 502), "it failed"),
@@ -120,7 +122,7 @@ impl<'a> Walk<'a> {
                     && is_refused,
                 "a visible entry was refused",
             ),
-            (route.access == Access::Open && reply.text().contains(MARKER), "an open route showed an entry"),
+            (is_open && reply.text().contains(MARKER), "an open route showed an entry"),
             (names_it && !sees && reply.text().contains(MARKER), "a hidden entry was shown"),
             (changed && who < Who::Developer, "it changed the catalog"),
         ];
