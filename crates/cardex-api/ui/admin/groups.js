@@ -2,18 +2,14 @@
 
 import { V3, get, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { go, path, session, withQuery } from "../lib/site.js";
+import { go, offsetIn, path, session, withQuery } from "../lib/site.js";
+import { ROLES } from "../lib/words.js";
 import { ask, checkbox, field, form, input, rowsEditor, select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { rulesForm } from "../parts/rules.js";
 import { button, empty, linkButton, notice, page, pager, section, table, time, toast } from "../parts/widgets.js";
 
 const PAGE_LENGTH = 20;
-const ROLES = [
-  ["reader", "Reader"],
-  ["developer", "Developer"],
-  ["admin", "Admin"],
-];
 const HOLDERS = [
   ["users", "User or key"],
   ["teams", "Team"],
@@ -29,7 +25,7 @@ export default function groups(visit) {
 
 /** @param {Visit} visit */
 async function allGroups({ query, signal }) {
-  const offset = Number(query.get("offset")) || 0;
+  const offset = offsetIn(query);
   /** @type {[{count: number, groups: {groupId: string, description?: string, owner: string, createdOn: string}[]}, Record<string, string> | false]} */
   const [{ count, groups }, rules] = await Promise.all([
     get(`${V3}/groups`, { offset, limit: PAGE_LENGTH, orderby: "groupId" }, signal),

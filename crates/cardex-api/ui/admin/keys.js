@@ -2,8 +2,8 @@
 
 import { get, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { go, path, session, withQuery } from "../lib/site.js";
-import { capital } from "../lib/words.js";
+import { go, offsetIn, path, session, withQuery } from "../lib/site.js";
+import { ROLES, capital } from "../lib/words.js";
 import { codeBlock } from "../parts/code.js";
 import { ask, confirm, field, input, items, modal, select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -16,7 +16,7 @@ const DAY_MILLISECONDS = 86_400_000;
 export default async function keys({ query, signal }) {
   /** @type {{keys: Key[]}} */
   const { keys } = await get("api/v1/keys", {}, signal);
-  const offset = Number(query.get("offset")) || 0;
+  const offset = offsetIn(query);
   const none = empty(
     "key",
     "There are no keys",
@@ -60,12 +60,7 @@ function row(key) {
 
 function create() {
   const name = input({ required: true, placeholder: "release-pipeline" });
-  const role = select([
-    ["reader", "Reader"],
-    ["developer", "Developer"],
-    ["admin", "Admin"],
-    ["", "Only its grants"],
-  ]);
+  const role = select([...ROLES, ["", "Only its grants"]]);
   const days = select(
     [
       ["30", "In 30 days"],

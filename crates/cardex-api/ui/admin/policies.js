@@ -2,7 +2,7 @@
 
 import { send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { sentence, spelled } from "../lib/words.js";
+import { ROLES, sentence, spelled } from "../lib/words.js";
 import { valueBlock } from "../parts/code.js";
 import { checkbox, field, form, input, items, select } from "../parts/forms.js";
 import { badge, button, disclosure, facts, failed, notice, section, table, tags } from "../parts/widgets.js";
@@ -66,12 +66,7 @@ export default function policies({ signal }) {
 
 function question() {
   const [target, caller] = [input({ placeholder: "GROUP/ID" }), input({ placeholder: "You" })];
-  const role = select([
-    ["", "Their own"],
-    ["reader", "Reader"],
-    ["developer", "Developer"],
-    ["admin", "Admin"],
-  ]);
+  const role = select([["", "Their own"], ...ROLES]);
   const [teams, skill, tool] = [input(), input(), input()];
   const answer = h(
     "div",

@@ -2,7 +2,7 @@
 
 import { get, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { go, path, session, withQuery } from "../lib/site.js";
+import { go, offsetIn, path, session, withQuery } from "../lib/site.js";
 import { number, sentence, spelled } from "../lib/words.js";
 import { ask, confirm, field, input, select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -39,7 +39,7 @@ const sourcePage = (/** @type {string} */ source) => withQuery("admin/sources", 
 
 /** @param {Visit} visit */
 export default async function sources({ query, signal }) {
-  const [id, offset] = [query.get("source"), Number(query.get("offset")) || 0];
+  const [id, offset] = [query.get("source"), offsetIn(query)];
   if (id) return oneSource(await get(sourceApi(id), { limit: LISTED }, signal));
   /** @type {{count: number, sources: Source[]}} */
   const { count, sources } = await get("api/v1/sources", { offset, limit: PAGE_LENGTH }, signal);

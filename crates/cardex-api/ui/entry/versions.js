@@ -2,7 +2,7 @@
 
 import { artifactApi, get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { entryPage, go } from "../lib/site.js";
+import { entryPage, go, offsetIn } from "../lib/site.js";
 import { difference } from "../parts/difference.js";
 import { select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -16,7 +16,7 @@ const PAGE_LENGTH = 10;
 /** @param {Visit} visit */
 export default async function versions(visit) {
   const { query, signal } = visit;
-  const offset = Number(query.get("offset")) || 0;
+  const offset = offsetIn(query);
   // One more than is shown, for the last row to be compared with.
   const paging = { order: "desc", offset, limit: PAGE_LENGTH + 1 };
   /** @type {[Entry, {count: number, versions: Listed[]}]} */

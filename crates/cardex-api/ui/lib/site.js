@@ -22,6 +22,9 @@ export function withQuery(address, parameters = {}) {
   return pairs.length ? `${address}?${new URLSearchParams(pairs)}` : address;
 }
 
+/** Where in its list a page starts. @param {URLSearchParams} query */
+export const offsetIn = (query) => Math.max(0, Math.floor(Number(query.get("offset"))) || 0);
+
 /** @param {Named} entry @param {string} [tab] @param {Parameters_} [parameters] */
 export function entryPage({ groupId, artifactId }, tab, parameters) {
   return withQuery(path`entries/${groupId}/${artifactId}` + (tab ? `/${tab}` : ""), parameters);

@@ -29,6 +29,12 @@ const TYPES = {
 
 export const TYPE_NAMES = Object.keys(TYPES);
 
+export const ROLES = [
+  ["reader", "Reader"],
+  ["developer", "Developer"],
+  ["admin", "Admin"],
+];
+
 /** @param {string} type */
 export function kindOf(type) {
   const [one = type, many = one, icon = "schema"] = TYPES[type] ?? [];

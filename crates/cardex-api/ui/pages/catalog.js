@@ -2,7 +2,7 @@
 
 import { get, latestOnly, pause } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { entryPage, remember, session, withQuery } from "../lib/site.js";
+import { entryPage, offsetIn, remember, session, withQuery } from "../lib/site.js";
 import { TYPE_NAMES, count, kindOf, number } from "../lib/words.js";
 import { hitList, searchBox, walkHits } from "../parts/hits.js";
 import { icon } from "../parts/icons.js";
@@ -26,7 +26,7 @@ const STANDINGS = [
 /** @param {Visit} visit */
 export default async function catalog({ query, signal }) {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, query.getAll(name)]));
-  let [q, offset] = [query.get("q") ?? "", Math.max(0, Math.floor(Number(query.get("offset"))) || 0)];
+  let [q, offset] = [query.get("q") ?? "", offsetIn(query)];
   const [types, summary, results, facets] = [h("div", "chips"), h("div", "summary"), h("div", "stack"), h("div")];
   const total = h("span", { role: "status", class: "muted" });
   const start = latestOnly(signal);

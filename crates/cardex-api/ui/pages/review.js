@@ -2,7 +2,7 @@
 
 import { entryApi, get, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { entryPage, go, parseEntry, withQuery } from "../lib/site.js";
+import { entryPage, go, offsetIn, parseEntry, withQuery } from "../lib/site.js";
 import { kindOf } from "../lib/words.js";
 import { listing } from "../parts/code.js";
 import { difference } from "../parts/difference.js";
@@ -28,7 +28,7 @@ const byline = ({ artifactType, createdOn, authors }) => [
 
 /** @param {Visit} visit */
 async function queue({ query, signal }) {
-  const [rejected, offset] = [query.has("rejected"), Number(query.get("offset")) || 0];
+  const [rejected, offset] = [query.has("rejected"), offsetIn(query)];
   /** @type {{count: number, reviews: Submission[]}} */
   const { count, reviews } = await get("api/v1/reviews", { rejected, offset, limit: PAGE_LENGTH }, signal);
   const row = (/** @type {Submission} */ one) => {
