@@ -1,13 +1,14 @@
 //! The record of calls through the gateway, many to a row, and their counts by the minute.
 
 use crate::connection::{Insert, Value};
-use crate::{AuditRecord, Result, Store};
+use crate::{Result, Store};
 
 const ROWS_PER_STEP: i64 = 1000;
 
-/// Calls of one caller to one target.
+/// Calls of one caller to one target that ended within one tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallRow {
+    pub tick: i64,
     pub id: i64,
     pub caller: String,
     pub target: String,
@@ -33,28 +34,26 @@ pub struct CallRowFilter {
     pub target: Option<String>,
     /// The start of the target.
     pub target_prefix: Option<String>,
-    /// The earliest time of writing, in milliseconds since 1970.
-    pub since: Option<i64>,
+    pub first_tick: i64,
 }
 
 impl CallRow {
-    pub fn new(at: i64, caller: String, target: String, body: String) -> Self {
-        Self { id: AuditRecord::id_at(at), caller, target, body }
-    }
+    pub const TICK_MICROS: i64 = 100_000;
 
-    /// Rows that were written before this time have lower ids.
-    pub fn first_id_at(at: i64) -> i64 {
-        AuditRecord::first_id_at(at)
+    pub fn new(tick: i64, caller: String, target: String, body: String) -> Self {
+        Self { tick, id: rand::random::<i64>() & i64::MAX, caller, target, body }
     }
 }
 
 impl Store {
     /// It is safe to repeat. No two counts may share their target, minute and band, and they come in that order.
     pub fn record_calls(&self, rows: &[CallRow], counts: &[(String, CallCount)]) -> Result<()> {
-        let Some(first) = rows.first() else { return Ok(()) };
+        if rows.is_empty() {
+            return Ok(());
+        }
         let rows: Vec<_> = (rows.iter())
-            .flat_map(|row| {
-                [Value::Integer(row.id), Value::Text(&row.caller), Value::Text(&row.target), Value::Text(&row.body)]
+            .flat_map(|CallRow { tick, id, caller, target, body }| {
+                [Value::Integer(*tick), Value::Integer(*id), Value::Text(caller), Value::Text(target), Value::Text(body)]
             })
             .collect();
         let mut numbers = Vec::with_capacity(counts.len() * 7);
@@ -65,7 +64,7 @@ impl Store {
             );
         }
         let insert_rows =
-            Insert { table: "cardex_calls", columns: &["id", "caller", "target", "body"], on_conflict: "" };
+            Insert { table: "cardex_calls", columns: &["tick", "id", "caller", "target", "body"], on_conflict: "" };
         let add_counts = Insert {
             table: "cardex_call_counts",
             columns: &["target", "minute", "band", "calls", "failed", "refused", "micros"],
@@ -74,8 +73,8 @@ impl Store {
                 refused = cardex_call_counts.refused + excluded.refused, micros = cardex_call_counts.micros + excluded.micros",
         };
         self.activity.transaction(|connection| {
-            let sql = "SELECT id FROM cardex_calls WHERE id = $1 AND body = $2";
-            if connection.query_one(sql, &[rows[0], Value::Text(&first.body)], |_| Ok(()))?.is_some() {
+            let sql = "SELECT id FROM cardex_calls WHERE tick = $1 AND id = $2";
+            if connection.query_one(sql, &rows[..2], |_| Ok(()))?.is_some() {
                 return Ok(());
             }
             connection.insert(&insert_rows, &rows)?;
@@ -83,10 +82,10 @@ impl Store {
         })
     }
 
-    /// Rows up to an id, newest first.
-    pub fn call_rows(&self, filter: &CallRowFilter, up_to: i64, limit: usize) -> Result<Vec<CallRow>> {
-        let mut sql = "SELECT id, caller, target, body FROM cardex_calls WHERE id <= $1 AND id >= $2".to_owned();
-        let mut values = [up_to, CallRow::first_id_at(filter.since.unwrap_or(0))].map(Value::Integer).to_vec();
+    /// The rows of whole ticks up to `last_tick`, newest first: at least `count` of them, if there are so many.
+    pub fn call_rows(&self, filter: &CallRowFilter, last_tick: i64, count: usize) -> Result<Vec<CallRow>> {
+        let mut wanted = "FROM cardex_calls WHERE tick <= $1".to_owned();
+        let mut values = [last_tick, filter.first_tick].map(Value::Integer).to_vec();
         // Only what is set is written, so that the planner can choose its index.
         let conditions = [
             ("caller = ?", &filter.caller),
@@ -96,17 +95,21 @@ impl Store {
         for (condition, text) in conditions {
             if let Some(text) = text {
                 values.push(Value::Text(text));
-                sql += &format!(" AND {}", condition.replace('?', &format!("${}", values.len())));
+                wanted += &format!(" AND {}", condition.replace('?', &format!("${}", values.len())));
             }
         }
-        sql += &format!(" ORDER BY id DESC LIMIT {limit}");
+        let oldest = format!("SELECT tick {wanted} AND tick >= $2 ORDER BY tick DESC LIMIT 1 OFFSET {count}");
+        let sql = format!(
+            "SELECT tick, id, caller, target, body {wanted} AND tick >= coalesce(({oldest}), $2) ORDER BY tick DESC"
+        );
         self.activity.run(|connection| {
             connection.query_all(&sql, &values, |row| {
                 Ok(CallRow {
-                    id: row.integer(0)?,
-                    caller: row.text(1)?.into(),
-                    target: row.text(2)?.into(),
-                    body: row.text(3)?.into(),
+                    tick: row.integer(0)?,
+                    id: row.integer(1)?,
+                    caller: row.text(2)?.into(),
+                    target: row.text(3)?.into(),
+                    body: row.text(4)?.into(),
                 })
             })
         })
@@ -133,14 +136,14 @@ impl Store {
         })
     }
 
-    /// Removes some of the rows from before a time, and all such counts. Returns how many rows.
+    /// Removes some of the rows from before a time in milliseconds, and all such counts. Returns how many rows.
     pub fn forget_calls(&self, before: i64) -> Result<u64> {
         self.activity.run(|connection| {
             connection
                 .execute("DELETE FROM cardex_call_counts WHERE minute < $1", &[Value::Integer(before / 60_000)])?;
-            let sql =
-                "DELETE FROM cardex_calls WHERE id IN (SELECT id FROM cardex_calls WHERE id < $1 ORDER BY id LIMIT $2)";
-            connection.execute(sql, &[CallRow::first_id_at(before), ROWS_PER_STEP].map(Value::Integer))
+            let sql = "DELETE FROM cardex_calls
+                WHERE tick IN (SELECT tick FROM cardex_calls WHERE tick < $1 ORDER BY tick LIMIT $2)";
+            connection.execute(sql, &[before / (CallRow::TICK_MICROS / 1000), ROWS_PER_STEP].map(Value::Integer))
         })
     }
 }

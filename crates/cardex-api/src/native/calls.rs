@@ -125,7 +125,7 @@ async fn traffic(call: &Call<'_>) -> Result<Response> {
 impl From<RecordedCall> for CallSummary {
     fn from(RecordedCall { caller, target, record, .. }: RecordedCall) -> Self {
         Self {
-            time: time(record.at),
+            time: time(record.at / 1000),
             caller: caller.to_string(),
             entry: target.to_string(),
             version: record.version.into(),

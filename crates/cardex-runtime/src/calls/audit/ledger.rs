@@ -1,13 +1,12 @@
 //! Holds records until they are stored, a batch at a time. The calls of one caller to one target share a row.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cardex_a2a::{Error, ErrorKind};
-use cardex_catalog::records::now;
 use cardex_catalog::{Caller, Result};
 use cardex_store::{CallCount, CallRow};
 use compact_str::CompactString;
@@ -40,14 +39,15 @@ pub(in crate::calls) struct Ledger {
     arrived: Notify,
     unstored_bytes: AtomicUsize,
     calls_in_progress: AtomicUsize,
+    last_time: AtomicI64,
     /// A batch that has been closed and is not known to be stored. It is locked while it is written.
     closed: tokio::sync::Mutex<Option<Arc<Closed>>>,
 }
 
 #[derive(Default)]
 struct Batch {
-    /// The bodies of the rows of each caller and target.
-    bodies: HashMap<(CompactString, Arc<str>), Vec<String>>,
+    /// The bodies of the rows of each tick, caller and target.
+    bodies: HashMap<(i64, CompactString, Arc<str>), Vec<String>>,
     /// By target, minute and band.
     counts: BTreeMap<(Arc<str>, i64, i64), CallCount>,
     strangers: usize,
@@ -74,6 +74,13 @@ impl Ledger {
         self.calls_in_progress.fetch_sub(1, Relaxed);
     }
 
+    /// The clock's time in microseconds, or just after the last call's, so that the record keeps their order.
+    pub(super) fn next_time(&self) -> i64 {
+        let now = jiff::Timestamp::now().as_microsecond();
+        self.last_time.fetch_max(now - 1, Relaxed);
+        self.last_time.fetch_add(1, Relaxed) + 1
+    }
+
     /// With a latency, it counts in the target's figures too.
     pub(super) fn add(&self, caller: &Caller, target: Arc<str>, record: &CallRecord, latency: Option<Duration>) {
         let mut line = Vec::with_capacity(384);
@@ -93,7 +100,7 @@ impl Ledger {
             batch.count(target.clone(), record, latency);
         }
         self.unstored_bytes.fetch_add(line.len(), Relaxed);
-        let bodies = batch.bodies.entry((caller.name.clone(), target)).or_default();
+        let bodies = batch.bodies.entry((record.at / CallRow::TICK_MICROS, caller.name.clone(), target)).or_default();
         match bodies.last_mut().filter(|body| body.len() < ROW_BYTES) {
             Some(body) => body.push_str(&line),
             None => bodies.push(line),
@@ -109,7 +116,7 @@ impl Batch {
     fn count(&mut self, target: Arc<str>, record: &CallRecord, latency: Duration) {
         let is_refused = record.outcome == CallOutcome::Refused;
         let micros = if is_refused { 0 } else { latency.as_micros() as i64 };
-        let (minute, band) = (record.at / 60_000, ((micros.max(1) as f64).log2() * BANDS_PER_OCTAVE) as i64);
+        let (minute, band) = (record.at / 60_000_000, ((micros.max(1) as f64).log2() * BANDS_PER_OCTAVE) as i64);
         let count =
             self.counts.entry((target, minute, band)).or_insert(CallCount { minute, band, ..Default::default() });
         count.calls += 1;
@@ -119,10 +126,10 @@ impl Batch {
     }
 
     fn close(self) -> Option<Arc<Closed>> {
-        let (at, mut rows) = (now(), Vec::new());
-        for ((caller, target), bodies) in self.bodies {
+        let mut rows = Vec::new();
+        for ((tick, caller, target), bodies) in self.bodies {
             rows.extend(
-                bodies.into_iter().map(|body| CallRow::new(at, stored_name(&caller), target.to_string(), body)),
+                bodies.into_iter().map(|body| CallRow::new(tick, stored_name(&caller), target.to_string(), body)),
             );
         }
         let counts = self.counts.into_iter().map(|((target, ..), count)| (target.to_string(), count)).collect();

@@ -32,7 +32,7 @@ pub enum CallOutcome {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CallRecord {
-    /// When it ended, in milliseconds since 1970.
+    /// When it ended, in microseconds since 1970. No two calls of one process share it.
     pub at: i64,
     pub micros: u64,
     pub operation: CompactString,

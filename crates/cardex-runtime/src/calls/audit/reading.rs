@@ -1,5 +1,6 @@
 //! Reads the record of calls back, and a target's figures over time. Access is the caller's to check.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -17,8 +18,6 @@ use crate::leases::in_store;
 const ROWS_PER_READ: usize = 100;
 /// A page ends early once this much has been looked through.
 const SCAN_BYTES: usize = 32 << 20;
-/// A record is stored within this long of its time, unless the database was away.
-const STORING_MILLIS: i64 = 60_000;
 
 /// All that is set must hold.
 #[derive(Clone, Debug, Default)]
@@ -38,9 +37,9 @@ pub enum Targets {
     Entry(EntryName),
 }
 
-/// The place of a record: its row and its line. The default is after the newest.
+/// The place of a record: its time, and the id of its row. The default is after the newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CallCursor(i64, usize);
+pub struct CallCursor(i64, i64);
 
 #[derive(Debug)]
 pub struct RecordedCall {
@@ -53,7 +52,7 @@ pub struct RecordedCall {
 
 #[derive(Debug, Default)]
 pub struct RecordedCalls {
-    /// Newest batch first.
+    /// Newest first.
     pub calls: Vec<RecordedCall>,
     pub next: Option<CallCursor>,
 }
@@ -102,47 +101,59 @@ fn scan(
     from: CallCursor,
     limit: usize,
 ) -> cardex_store::Result<RecordedCalls> {
-    let mut rows =
-        CallRowFilter { caller: filter.caller.as_deref().map(stored_name), since: filter.since, ..Default::default() };
+    let micros = |millis: i64| millis.saturating_mul(1000);
+    let first = filter.since.map_or(0, micros);
+    let from = filter.until.map_or(from, |until| from.min(CallCursor::before(micros(until))));
+    let (caller, first_tick) = (filter.caller.as_deref().map(stored_name), first / CallRow::TICK_MICROS);
+    let mut rows = CallRowFilter { caller, first_tick, ..Default::default() };
     match &filter.targets {
         Targets::All => {}
         Targets::Group(group) => rows.target_prefix = Some(prefix_of(group)),
         Targets::Entry(entry) => rows.target = Some(entry.to_string()),
     }
-    let times = filter.since.unwrap_or(i64::MIN)..filter.until.unwrap_or(i64::MAX);
-    let mut up_to = from.0.min(CallRow::first_id_at(times.end.saturating_add(STORING_MILLIS)));
-    let (mut calls, mut scanned) = (Vec::new(), 0);
+    let (mut calls, mut scanned, mut last_tick) = (Vec::new(), 0, from.0 / CallRow::TICK_MICROS);
     loop {
-        let read = store.call_rows(&rows, up_to, ROWS_PER_READ)?;
-        let is_last = read.len() < ROWS_PER_READ;
-        for CallRow { id, caller, target, body } in read {
-            let (caller, target, lines) =
-                (Arc::<str>::from(caller), Arc::<str>::from(target), Vec::from_iter(body.lines()));
-            for (cursor, line) in lines.iter().enumerate().rev().map(|(index, line)| (CallCursor(id, index), line)) {
-                let record = (cursor <= from).then(|| serde_json::from_str::<CallRecord>(line).ok()).flatten();
-                let record = record.filter(|record| times.contains(&record.at) && wanted(record));
-                scanned += line.len();
-                if (record.is_some() && calls.len() == limit) || scanned > SCAN_BYTES {
-                    return Ok(RecordedCalls { calls, next: Some(cursor) });
-                }
-                calls.extend(record.map(|record| RecordedCall {
-                    cursor,
-                    caller: caller.clone(),
-                    target: target.clone(),
-                    record,
-                }));
+        let read = store.call_rows(&rows, last_tick, ROWS_PER_READ)?;
+        for of_tick in read.chunk_by(|left, right| left.tick == right.tick) {
+            let is_wanted = |call: &RecordedCall| call.cursor <= from && call.record.at >= first && wanted(&call.record);
+            calls.extend(of_tick.iter().flat_map(calls_in).filter(is_wanted));
+            scanned += of_tick.iter().map(|row| row.body.len()).sum::<usize>();
+            last_tick = of_tick[0].tick - 1;
+            if calls.len() > limit || scanned > SCAN_BYTES {
+                let rest = CallCursor::before(of_tick[0].tick * CallRow::TICK_MICROS);
+                return Ok(RecordedCalls::newest(calls, limit, Some(rest)));
             }
-            up_to = id - 1;
         }
-        if is_last {
-            return Ok(RecordedCalls { calls, next: None });
+        if read.len() < ROWS_PER_READ {
+            return Ok(RecordedCalls::newest(calls, limit, None));
         }
     }
+}
+
+fn calls_in(row: &CallRow) -> impl Iterator<Item = RecordedCall> {
+    let (caller, target) = (Arc::<str>::from(&*row.caller), Arc::<str>::from(&*row.target));
+    let records = row.body.lines().filter_map(|line| serde_json::from_str::<CallRecord>(line).ok());
+    records.map(move |record| RecordedCall {
+        cursor: CallCursor(record.at, row.id),
+        caller: caller.clone(),
+        target: target.clone(),
+        record,
+    })
 }
 
 /// How the names of a group's entries start.
 pub(super) fn prefix_of(group: &GroupId) -> String {
     format!("{}/", group.replace('/', "%2F"))
+}
+
+impl RecordedCalls {
+    /// `rest` is the place of whatever is older than all of `calls`.
+    fn newest(mut calls: Vec<RecordedCall>, limit: usize, rest: Option<CallCursor>) -> Self {
+        calls.sort_unstable_by_key(|call| Reverse(call.cursor));
+        let next = calls.get(limit).map(|call| call.cursor).or(rest);
+        calls.truncate(limit);
+        Self { calls, next }
+    }
 }
 
 impl Span {
@@ -162,9 +173,15 @@ impl Span {
     }
 }
 
+impl CallCursor {
+    fn before(micros: i64) -> Self {
+        Self(micros.saturating_sub(1), i64::MAX)
+    }
+}
+
 impl Default for CallCursor {
     fn default() -> Self {
-        Self(i64::MAX, 0)
+        Self::before(i64::MAX)
     }
 }
 
@@ -178,7 +195,7 @@ impl FromStr for CallCursor {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parsed = text.split_once('.').and_then(|(row, line)| Some(Self(row.parse().ok()?, line.parse().ok()?)));
+        let parsed = text.split_once('.').and_then(|(time, row)| Some(Self(time.parse().ok()?, row.parse().ok()?)));
         parsed.ok_or_else(|| Error::bad_request("the cursor is not one that a page gave"))
     }
 }

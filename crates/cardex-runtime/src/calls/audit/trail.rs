@@ -4,7 +4,6 @@ use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use cardex_a2a::{Error, Result};
-use cardex_catalog::records::now;
 use cardex_catalog::{Caller, EntryName, GroupId, VersionEntry};
 use compact_str::CompactString;
 
@@ -124,7 +123,7 @@ impl Trail {
     }
 
     fn hand_in(&mut self, counted_latency: Option<Duration>) {
-        (self.record.at, self.record.micros) = (now(), self.started.elapsed().as_micros() as u64);
+        (self.record.at, self.record.micros) = (self.pipeline.ledger.next_time(), self.started.elapsed().as_micros() as u64);
         let target = match &self.target {
             Subject::Group(group) => super::reading::prefix_of(group).into(),
             Subject::Unresolved(name) => name.to_string().into(),

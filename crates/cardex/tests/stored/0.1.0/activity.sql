@@ -15,13 +15,15 @@ CREATE TABLE cardex_sessions (
 );
 CREATE INDEX cardex_sessions_by_expiry ON cardex_sessions (expires_at);
 CREATE TABLE cardex_calls (
-    id INTEGER PRIMARY KEY,
+    tick BIGINT NOT NULL,
+    id BIGINT NOT NULL,
     caller TEXT NOT NULL,
     target TEXT NOT NULL,
-    body TEXT NOT NULL
+    body TEXT NOT NULL,
+    PRIMARY KEY (tick, id)
 );
-CREATE INDEX cardex_calls_by_target ON cardex_calls (target, id);
-CREATE INDEX cardex_calls_by_caller ON cardex_calls (caller, id);
+CREATE INDEX cardex_calls_by_target ON cardex_calls (target, tick);
+CREATE INDEX cardex_calls_by_caller ON cardex_calls (caller, tick);
 CREATE TABLE cardex_call_counts (
     target TEXT NOT NULL,
     minute BIGINT NOT NULL,

@@ -61,6 +61,20 @@ async fn check_record(gateway: Gateway) {
         cursor = format!("&cursor={next}");
     }
     assert_eq!(count, 250);
+
+    // They follow each other too quickly to be stored one by one.
+    let callers = ["caller", "guest", "burst", "admin"].repeat(30);
+    for name in &callers {
+        client(name, "absent").refusal(hello()).await;
+    }
+    let (mut listed, mut cursor) = (Vec::new(), String::new());
+    while listed.len() < callers.len() {
+        let page = gateway.get("admin", &format!("/api/v1/calls?limit=8{cursor}")).await.ok();
+        listed.extend(each(&page["calls"], "caller").into_iter().map(str::to_owned));
+        cursor = format!("&cursor={}", page["next"].as_str().unwrap());
+    }
+    listed.reverse();
+    assert_eq!(listed, callers);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -96,7 +110,7 @@ fn a_batch_counts_once_however_often_it_is_stored_and_old_ones_are_removed() {
     {
         let store = Store::open(&location).unwrap();
         for minute in [1, 5] {
-            let rows = [CallRow::new(minute * 60_000, "caller".into(), "g/a".into(), "{}\n".into())];
+            let rows = [CallRow::new(minute * 600, "caller".into(), "g/a".into(), "{}\n".into())];
             let counts = [("g/a".into(), CallCount { minute, calls: 1, ..Default::default() })];
             (0..2).for_each(|_| store.record_calls(&rows, &counts).unwrap());
         }
