@@ -68,18 +68,29 @@ impl Form {
 }
 
 impl Slot<'_> {
-    pub fn get(&self) -> Option<Json> {
+    pub fn get_or_write<T: Serialize>(&self, value: impl FnOnce() -> T) -> Result<Json> {
+        self.get().map_or_else(|| Ok(self.keep(to_raw_value(&value()).map_err(Error::internal)?)), Ok)
+    }
+
+    /// For JSON that is made from the content.
+    pub async fn get_or_make<F>(&self, make: impl FnOnce() -> F) -> Result<Json>
+    where
+        F: Future<Output = Result<Box<RawValue>>>,
+    {
+        match self.get() {
+            Some(json) => Ok(json),
+            None => Ok(self.keep(make().await?)),
+        }
+    }
+
+    fn get(&self) -> Option<Json> {
         WRITTEN.get(&self.key()).map(|item| item.json)
     }
 
-    pub fn keep(&self, json: Box<RawValue>) -> Json {
+    fn keep(&self, json: Box<RawValue>) -> Json {
         let (json, _pins) = (Json::from(json), (Arc::downgrade(self.artifact), self.version.map(Arc::downgrade)));
         WRITTEN.insert(self.key(), Item { json: json.clone(), _pins });
         json
-    }
-
-    pub fn get_or_write<T: Serialize>(&self, value: impl FnOnce() -> T) -> Result<Json> {
-        self.get().map_or_else(|| Ok(self.keep(to_raw_value(&value()).map_err(Error::internal)?)), Ok)
     }
 
     fn key(&self) -> Key {

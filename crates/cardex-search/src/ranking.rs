@@ -28,11 +28,6 @@ impl Hit {
 }
 
 impl Ranking {
-    /// Finds them all, with a score of 0.
-    pub fn of_all(numbers: impl Iterator<Item = Number>) -> Self {
-        Self { hits: numbers.map(|number| Hit { number, order: 0.0, nearest: None }).collect(), sought: Vec::new() }
-    }
-
     /// In order of number.
     pub fn hits(&self) -> &[Hit] {
         &self.hits

@@ -38,12 +38,12 @@ impl AuditRecord {
     }
 
     /// Each process numbers from a random start, so that replicas need not agree on ids.
-    pub(crate) fn id_at(at: i64) -> i64 {
+    fn id_at(at: i64) -> i64 {
         static NEXT: LazyLock<AtomicI64> = LazyLock::new(|| i64::from(rand::random::<u32>()).into());
         Self::first_id_at(at) | NEXT.fetch_add(1, Ordering::Relaxed) & ((1 << SERIAL_BITS) - 1)
     }
 
-    pub(crate) fn first_id_at(at: i64) -> i64 {
+    fn first_id_at(at: i64) -> i64 {
         at.max(0).saturating_mul(1 << SERIAL_BITS)
     }
 }

@@ -53,7 +53,13 @@ impl Store {
         }
         let rows: Vec<_> = (rows.iter())
             .flat_map(|CallRow { tick, id, caller, target, body }| {
-                [Value::Integer(*tick), Value::Integer(*id), Value::Text(caller), Value::Text(target), Value::Text(body)]
+                [
+                    Value::Integer(*tick),
+                    Value::Integer(*id),
+                    Value::Text(caller),
+                    Value::Text(target),
+                    Value::Text(body),
+                ]
             })
             .collect();
         let mut numbers = Vec::with_capacity(counts.len() * 7);

@@ -1,11 +1,12 @@
 //! Records as Apicurio's clients read them. Null fields are left out, and so is the id of the default group.
 
+use std::collections::BTreeMap;
+
 use cardex_catalog::query::Page;
 use cardex_catalog::records::{Artifact, Branch, Group, Labels, Metadata, Millis, Stamps, State, Version};
 use cardex_catalog::{ArtifactEntry, ArtifactId, GroupId, Result, Scope, VersionEntry};
 use cardex_formats::{ArtifactType, Problem};
 use jiff::Timestamp;
-use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::http::{Query, Response, reply};
@@ -96,6 +97,13 @@ struct Common<'a> {
     modified_on: Date,
 }
 
+#[derive(Serialize)]
+struct List<'a, T> {
+    count: usize,
+    #[serde(flatten)]
+    items: BTreeMap<&'a str, Vec<T>>,
+}
+
 /// `{"count": …, key: […]}`.
 pub(super) fn list<T, Json: Serialize>(
     query: &Query,
@@ -105,16 +113,7 @@ pub(super) fn list<T, Json: Serialize>(
 ) -> Result<Response> {
     let count = if query.flag("skipCount")? { 0 } else { page.count };
     let items: Vec<_> = page.items.into_iter().map(json).collect();
-    let mut body = Vec::with_capacity(64 + items.len() * 320);
-    let mut serializer = serde_json::Serializer::new(&mut body);
-    let mut write = || {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("count", &count)?;
-        map.serialize_entry(key, &items)?;
-        map.end()
-    };
-    write().map_err(cardex_catalog::Error::internal)?;
-    Ok(reply::bytes(reply::JSON, body))
+    reply::json_of_size(64 + items.len() * 320, &List { count, items: BTreeMap::from([(key, items)]) })
 }
 
 impl<'a> GroupJson<'a> {

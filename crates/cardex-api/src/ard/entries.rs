@@ -98,11 +98,11 @@ impl<'a> Site<'a> {
         };
         Some(Entry {
             identifier: self.imported(entry).map_or_else(|| self.identifier(&scope.group, &scope.id), Into::into),
-            display_name: display_name(entry).into(),
+            display_name: entry.own_title().into(),
             r#type: media_type(scope.artifact_type),
             url,
             description: entry.display_description(),
-            version: version(entry),
+            version: entry.description().and_then(|own| own.version.as_deref()),
             updated_at: Some(Time(entry.artifact.stamps.modified_on)),
             tags: tags(entry).collect(),
             capabilities: capabilities(entry).collect(),
@@ -159,15 +159,6 @@ pub(super) fn media_type(artifact_type: ArtifactType) -> &'static str {
         McpServer | McpTool => SERVER_CARD,
         _ => "application/a2a-agent-card+json",
     }
-}
-
-pub(super) fn display_name(entry: &ArtifactEntry) -> &str {
-    let own = entry.description().and_then(|own| own.title.as_deref().or(own.name.as_deref()));
-    own.or(entry.artifact.metadata.name.as_deref()).filter(|name| !name.is_empty()).unwrap_or(&entry.scope.id)
-}
-
-pub(super) fn version(entry: &ArtifactEntry) -> Option<&str> {
-    entry.description()?.version.as_deref()
 }
 
 pub(super) fn tags(entry: &ArtifactEntry) -> impl Iterator<Item = String> {

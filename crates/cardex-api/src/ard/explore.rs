@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use cardex_catalog::query::Paging;
+use cardex_catalog::query::Discovery;
 use cardex_catalog::{ArtifactEntry, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::entries::{self, Site};
-use super::filter::Query;
+use super::filter::{Filter, Query};
 use crate::http::{Call, Detached, Response, reply};
 
 const MAX_FACETS: usize = 16;
@@ -50,36 +50,29 @@ pub(super) async fn explore(call: &Call<'_>) -> Result<Response> {
     if !(1..=MAX_FACETS).contains(&request.result_type.facets.len()) {
         return Err(Error::bad_request(format!("resultType.facets takes 1 to {MAX_FACETS} facets")));
     }
-    call.detach_if(true, |call| answer(call, request)).await
+    let query = request.query.unwrap_or_default();
+    let (filter, facets) = (query.filter()?, request.result_type.facets);
+    let reads_entries = facets.iter().any(|facet| !matches!(facet.field, Field::Type));
+    call.detach_if(reads_entries || filter.may_be_slow(), |call| answer(call, query, filter, facets)).await
 }
 
-async fn answer(call: Detached, request: Request) -> Result<Response> {
-    let (site, query) = (Site::of(&call), request.query.unwrap_or_default());
-    let filter = query.filter()?;
+async fn answer(call: Detached, query: Query, filter: Filter, wanted: Vec<Facet>) -> Result<Response> {
+    let (reader, site) = (call.reader(), Site::of(&call));
     let types = filter.types(&site);
-    let ranking = call.app.catalog.rank(query.words(), filter.candidates(call.reader(), &site, &types)).await?;
+    let found = call.app.catalog.rank(query.words(), filter.candidates(reader, &site, &types)).await?.found();
     let mut facets = Map::new();
-    for facet in &request.result_type.facets {
+    for facet in &wanted {
         let counts = match facet.field {
             Field::Publisher if site.has_imports => {
-                sum(ranking.entries().map(|entry| (site.publisher_of(entry).into(), 1)))
+                sum(found.starting_at(0).map(|entry| (site.publisher_of(entry).into(), 1)))
             }
-            Field::Publisher => HashMap::from([(Cow::from(&site.publisher), ranking.count())]),
-            // The indexes know this without a look at any entry.
-            Field::Type if query.words().is_empty() && !filter.scans() => sum(types.iter().map(|each| {
-                let count = filter.candidates(call.reader(), &site, &[*each]).page(&Paging::newest_first(0, 0)).count;
-                (entries::media_type(*each).into(), count)
+            Field::Publisher => HashMap::from([(Cow::from(&site.publisher), found.count())]),
+            Field::Type => sum(types.iter().map(|each| {
+                let of_type = reader.candidates(&Discovery { artifact_type: Some(*each), ..Discovery::default() });
+                (entries::media_type(*each).into(), found.count() - found.clone().except(&of_type).count())
             })),
-            Field::Type => {
-                let mut of_type = vec![0; types.len()];
-                let places = ranking
-                    .entries()
-                    .filter_map(|entry| types.iter().position(|each| *each == entry.scope.artifact_type.found_as()));
-                places.for_each(|place| of_type[place] += 1);
-                sum(types.iter().map(|each| entries::media_type(*each).into()).zip(of_type))
-            }
-            Field::Capabilities => tally(ranking.entries(), entries::capabilities),
-            Field::Tags => tally(ranking.entries(), entries::tags),
+            Field::Capabilities => tally(found.starting_at(0), entries::capabilities),
+            Field::Tags => tally(found.starting_at(0), entries::tags),
         };
         facets.insert(json!(facet.field).as_str().unwrap_or_default().into(), facet.buckets(counts));
     }

@@ -1,6 +1,6 @@
 //! Filters: any of the values within a key, and all of the keys.
 
-use cardex_catalog::query::{Candidates, Discovery};
+use cardex_catalog::query::{Candidates, Column, Discovery, Pattern, SortBy};
 use cardex_catalog::records::Millis;
 use cardex_catalog::{Error, Reader, Result};
 use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer};
@@ -12,6 +12,7 @@ use crate::listings::Time;
 
 const KEYS: &str = "type, publisher, capabilities, tags, identifier, displayName, version, healthy, signed, createdAfter and updatedAfter";
 const MAX_VALUES: usize = 100;
+const MANY_SCANS: usize = 4;
 
 /// Every media type that the drafts have used, with the type that stands for it here, if any does.
 const MEDIA_TYPES: [(&str, Option<ArtifactType>); 12] = [
@@ -110,10 +111,15 @@ impl Filter {
         Ok(filter)
     }
 
-    /// Whether applying it looks at entries one by one.
-    pub fn scans(&self) -> bool {
-        use Clause::*;
-        !self.0.iter().all(|clause| matches!(clause, Type(_) | Publisher(_) | Capability(_) | Healthy(_) | Signed(_)))
+    /// Whether applying it may take time in step with the catalog.
+    pub fn may_be_slow(&self) -> bool {
+        let scans = |clause: &Clause| match clause {
+            Clause::Publisher(_) => MANY_SCANS,
+            Clause::DisplayName(parts) => parts.len(),
+            Clause::CreatedAfter(_) | Clause::UpdatedAfter(_) => 1,
+            _ => 0,
+        };
+        self.0.iter().map(scans).sum::<usize>() >= MANY_SCANS
     }
 
     /// The types that can pass, in the order of a manifest.
@@ -130,7 +136,7 @@ impl Filter {
     pub fn candidates<'a>(&self, reader: Reader<'a>, site: &Site, types: &[ArtifactType]) -> Candidates<'a> {
         let all = reader.candidates(&Discovery { any_of_types: types, ..Discovery::default() });
         // To the catalog, no types means every type.
-        let found = if types.is_empty() { all.with_any_key([]) } else { all };
+        let found = if types.is_empty() { all.none() } else { all };
         self.0.iter().fold(found, |found, clause| clause.narrow(found, site))
     }
 
@@ -182,24 +188,17 @@ impl Clause {
             }
             Self::Tag(tags) => {
                 let label = |tag| str::split_once(tag, '=').map_or((tag, None), |(key, value)| (key, Some(value)));
-                found.with_any_label(&tags.iter().map(String::as_str).map(label).collect::<Vec<_>>())
+                found.with_any_label(tags.iter().map(String::as_str).map(label))
             }
-            Self::Identifier(identifiers) => {
-                let wanted: Vec<_> =
-                    identifiers.iter().filter_map(|each| Some(site.named(each)?.artifact.number)).collect();
-                found.retain(|entry| wanted.contains(&entry.artifact.number))
-            }
-            Self::DisplayName(parts) => found.retain(|entry| {
-                let name = entries::display_name(entry).to_lowercase();
-                parts.iter().any(|part| name.contains(part))
+            Self::Identifier(identifiers) => found.only(identifiers.iter().filter_map(|each| site.named(each))),
+            Self::DisplayName(parts) => parts.iter().fold(found.clone().none(), |all, part| {
+                all.or(&found.clone().matching(Column::FoldedOwnTitle, &Pattern::substring(part)))
             }),
-            Self::Version(wanted) => {
-                found.retain(|entry| wanted.iter().any(|each| entries::version(entry) == Some(each)))
-            }
+            Self::Version(wanted) => found.with_any_version(wanted.iter().map(String::as_str)),
             Self::Healthy(up) => found.healthy(*up),
             Self::Signed(signed) => found.signed(*signed),
-            Self::CreatedAfter(time) => found.retain(|entry| entry.artifact.stamps.created_on > *time),
-            Self::UpdatedAfter(time) => found.retain(|entry| entry.artifact.stamps.modified_on > *time),
+            Self::CreatedAfter(time) => found.since(SortBy::CreatedOn, time.saturating_add(1)),
+            Self::UpdatedAfter(time) => found.since(SortBy::ModifiedOn, time.saturating_add(1)),
         }
     }
 }

@@ -25,21 +25,13 @@ struct List<'a> {
     next_page_token: Option<&'a str>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Order {
-    /// That of a manifest.
-    Usual,
-    DisplayName,
-    Indexed(SortBy),
-}
-
 pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
     let filter = Filter::parse(query.text("filter").unwrap_or_default())?;
-    let (order, descending) = query.text("orderBy").map_or(Ok((Order::Usual, false)), order_of)?;
+    let (sort_by, descending) = query.text("orderBy").map_or(Ok((None, false)), order_of)?;
     let (offset, limit) = (offset_of(query.text("pageToken"))?, query.amount("pageSize", 20, 1..=500)?);
-    let paging = Paging { offset, limit, sort_by: None, descending };
-    call.detach_if(filter.scans() || order == Order::DisplayName, |call| answer(call, filter, order, paging)).await
+    let paging = Paging { offset, limit, sort_by, descending };
+    call.detach_if(filter.may_be_slow(), |call| answer(call, filter, paging)).await
 }
 
 pub(super) async fn one(call: &Call<'_>) -> Result<Response> {
@@ -73,13 +65,11 @@ pub(super) fn in_usual_order<'a>(
     all
 }
 
-async fn answer(call: Detached, filter: Filter, order: Order, paging: Paging) -> Result<Response> {
+async fn answer(call: Detached, filter: Filter, paging: Paging) -> Result<Response> {
     let (reader, site) = (call.reader(), Site::of(&call));
-    let candidates = || filter.candidates(reader, &site, &filter.types(&site));
-    let page = match order {
-        Order::Usual => in_usual_order(reader, &site, &filter, paging.offset, paging.limit),
-        Order::Indexed(by) => candidates().page(&Paging { sort_by: Some(by), ..paging }),
-        Order::DisplayName => by_display_name(candidates().page(&Paging::ALL), &paging),
+    let page = match paging.sort_by {
+        None => in_usual_order(reader, &site, &filter, paging.offset, paging.limit),
+        Some(_) => filter.candidates(reader, &site, &filter.types(&site)).page(&paging),
     };
     let (items, token) = (site.written(&page.items)?, token_for(paging.offset + paging.limit, page.count));
     reply::json_of_size(
@@ -94,28 +84,20 @@ async fn answer(call: Detached, filter: Filter, order: Order, paging: Paging) ->
     )
 }
 
-fn by_display_name<'a>(mut all: Page<&'a ArtifactEntry>, paging: &Paging) -> Page<&'a ArtifactEntry> {
-    all.items.sort_by_cached_key(|entry| entries::display_name(entry).to_lowercase());
-    if paging.descending {
-        all.items.reverse();
-    }
-    Page { count: all.count, items: all.items.into_iter().skip(paging.offset).take(paging.limit).collect() }
-}
-
 /// A field, and whether `desc` follows it.
-fn order_of(text: &str) -> Result<(Order, bool)> {
+fn order_of(text: &str) -> Result<(Option<SortBy>, bool)> {
     let refusal = || Error::bad_request("orderBy is displayName, createdAt or updatedAt, and then perhaps 'desc'");
     let text = text.trim().to_lowercase().replace('_', "");
     let (field, direction) = text.split_once(' ').unwrap_or((&text, "asc"));
     let order = match field {
-        "displayname" | "name" => Order::DisplayName,
-        "createdat" => Order::Indexed(SortBy::CreatedOn),
-        "updatedat" => Order::Indexed(SortBy::ModifiedOn),
+        "displayname" | "name" => SortBy::OwnTitle,
+        "createdat" => SortBy::CreatedOn,
+        "updatedat" => SortBy::ModifiedOn,
         _ => return Err(refusal()),
     };
     match direction.trim() {
-        "asc" => Ok((order, false)),
-        "desc" => Ok((order, true)),
+        "asc" => Ok((Some(order), false)),
+        "desc" => Ok((Some(order), true)),
         _ => Err(refusal()),
     }
 }

@@ -57,7 +57,7 @@ pub(super) async fn search(call: &Call<'_>) -> Result<Response> {
         return Err(Error::bad_request("query.text is required; to browse without one, use GET agents"));
     }
     let filter = request.query.filter()?;
-    call.detach_if(filter.scans(), |call| answer(call, request, filter)).await
+    call.detach_if(filter.may_be_slow(), |call| answer(call, request, filter)).await
 }
 
 async fn answer(call: Detached, request: Request, filter: Filter) -> Result<Response> {
@@ -67,7 +67,7 @@ async fn answer(call: Detached, request: Request, filter: Filter) -> Result<Resp
     let ranking = call.app.catalog.rank(request.query.words(), candidates).await?;
     let hits = |offset, size| {
         ranking.page(offset, size).into_iter().filter_map(|ranked| {
-            let score = (ranked.score * 100.0).round() as u8;
+            let score = (ranked.score() * 100.0).round() as u8;
             Some(Hit { entry: site.brief(ranked.entry)?, score, source: site.base_url })
         })
     };

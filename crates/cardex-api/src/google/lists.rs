@@ -1,12 +1,11 @@
 //! Lists and searches services, agents, MCP servers, endpoints and skills.
 
-use std::collections::HashSet;
-
 use cardex_catalog::query::{Candidates, Paging, SortBy};
 use cardex_catalog::records::Number;
 use cardex_catalog::{ArtifactEntry, Error, Reader, Result};
 
 use super::names::{Collection, Place};
+use super::narrowing::{Narrowed, may_be_slow, narrow};
 use super::paging::{LIST_SIZES, Listing, Sizes};
 use super::query::{Query, Search};
 use super::subjects::{self, Member};
@@ -15,8 +14,8 @@ use crate::http::{Call, Detached, Response, reply};
 use crate::written;
 
 const SEARCH_SIZES: Sizes = (20, 100);
-/// Looking through more entries than this would hold up the other requests of a thread.
-const INLINE_ENTRIES: usize = 500;
+/// After looking at so many entries, a request lets the others of its thread have a turn.
+const ENTRIES_PER_TURN: usize = 256;
 /// A page ends early once its entries have this much content.
 const PAGE_BYTES: u64 = 8 << 20;
 
@@ -86,19 +85,22 @@ impl Request {
     }
 
     async fn run(self, call: &Call<'_>) -> Result<Response> {
-        let is_paged = self.order.is_none() && self.search.is_none() && subjects::is_decided_by_keys(&self.filter);
-        let is_slow = !is_paged && subjects::members(call.reader(), self.collection).count() > INLINE_ENTRIES;
+        let is_slow = may_be_slow(&self.filter)
+            || self.search.as_ref().is_some_and(|search| may_be_slow(&search.literal))
+            || self.collection == Collection::Services && matches!(self.order, Some((Order::DisplayName, _)));
         call.detach_if(is_slow, |call| self.answer(call)).await
     }
 
     async fn answer(self, call: Detached) -> Result<Response> {
         let reader = call.reader();
-        let likely = self.narrow(self.place.narrow(subjects::members(reader, self.collection)), &self.filter);
+        let among = self.place.narrow(subjects::members(reader, self.collection));
         let placed = match (&self.search, self.order) {
-            (None, None) => self.in_order_of_creation(reader, &likely)?,
-            (Some(search), None) => self.ranked(&call, search, self.exact(reader, likely, &self.filter)).await?,
+            (None, None) => self.in_order_of_creation(reader, among).await?,
+            (Some(search), None) => {
+                self.ranked(&call, search, self.matching(reader, among, &self.filter).await).await?
+            }
             (search, Some(order)) => {
-                let mut found = self.exact(reader, likely, &self.filter);
+                let mut found = self.matching(reader, among, &self.filter).await;
                 if let Some(search) = search {
                     found = self.hits(&call, search, found).await?;
                 }
@@ -118,10 +120,11 @@ impl Request {
     }
 
     /// A page starts at an artifact's number, so writes in between make it neither skip nor repeat an entry.
-    fn in_order_of_creation<'a>(&self, reader: Reader<'a>, likely: &Candidates<'a>) -> Result<Placed<'a>> {
-        let found = likely.starting_at(self.listing.start::<Number>()?);
-        let found = found.filter(|entry| self.filter.matches(&self.member(reader, entry)));
-        Ok(found.take(self.listing.size + 1).map(|entry| (entry.artifact.number as usize, entry)).collect())
+    async fn in_order_of_creation<'a>(&self, reader: Reader<'a>, among: Candidates<'a>) -> Result<Placed<'a>> {
+        let likely = narrow(among, self.collection, &self.filter).entries;
+        let likely = Box::new(likely.starting_at(self.listing.start::<Number>()?));
+        let found = self.confirmed(reader, likely, &self.filter, self.listing.size + 1).await;
+        Ok(found.into_iter().map(|entry| (entry.artifact.number as usize, entry)).collect())
     }
 
     fn sorted<'a>(&self, found: &Candidates<'a>, (order, descending): (Order, bool)) -> Result<Placed<'a>> {
@@ -131,6 +134,7 @@ impl Request {
             Order::Name => by(Some(SortBy::ArtifactId)),
             Order::CreateTime => by(None),
             Order::UpdateTime => by(Some(SortBy::ModifiedOn)),
+            Order::DisplayName if self.collection != Collection::Services => by(Some(SortBy::Title)),
             Order::DisplayName => {
                 let mut all = found.page(&Paging::ALL).items;
                 all.sort_by_cached_key(|entry| views::texts(self.collection, entry).0.map(str::to_lowercase));
@@ -146,28 +150,28 @@ impl Request {
     /// The relevant entries, best first, and then any others that match to the letter.
     async fn ranked<'a>(&self, call: &'a Detached, search: &Search, among: Candidates<'a>) -> Result<Placed<'a>> {
         let (offset, limit) = self.window()?;
-        let literal = |among| self.exact(call.reader(), self.narrow(among, &search.literal), &search.literal);
-        let among = if search.is_free { among } else { literal(among) };
+        let (reader, end, literal) = (call.reader(), offset + limit, &search.literal);
+        let likely = |among| narrow(among, self.collection, literal).entries;
+        let among = if search.is_free { among } else { likely(among) };
         let ranking = call.app.catalog.rank(&search.words, among.clone()).await?;
-        let mut entries: Vec<_> = ranking.page(offset, limit).into_iter().map(|hit| hit.entry).collect();
-        if entries.len() < limit {
-            let ranked: HashSet<_> = ranking.entries().map(|entry| entry.artifact.number).collect();
-            let matching = if search.is_free { literal(among) } else { among };
-            let others = matching.starting_at(0).filter(|entry| !ranked.contains(&entry.artifact.number));
-            entries.extend(others.skip(offset.saturating_sub(ranked.len())).take(limit - entries.len()));
+        let mut entries = match search.is_free {
+            true => ranking.page(0, end).into_iter().map(|hit| hit.entry).collect(),
+            false => self.confirmed(reader, Box::new(ranking.best_first()), literal, end).await,
+        };
+        if entries.len() < end {
+            let others = likely(among.except(&ranking.found()));
+            entries.extend(self.confirmed(reader, Box::new(others.starting_at(0)), literal, end - entries.len()).await);
         }
-        Ok((offset..).zip(entries).collect())
+        Ok(entries.into_iter().enumerate().skip(offset).collect())
     }
 
     /// What [`Self::ranked`] finds, in no order.
     async fn hits<'a>(&self, call: &'a Detached, search: &Search, among: Candidates<'a>) -> Result<Candidates<'a>> {
-        let literal = self.exact(call.reader(), self.narrow(among.clone(), &search.literal), &search.literal);
+        let literal = self.matching(call.reader(), among.clone(), &search.literal).await;
         if !search.is_free {
             return Ok(literal);
         }
-        let ranking = call.app.catalog.rank(&search.words, among.clone()).await?;
-        let ranked: HashSet<_> = ranking.entries().map(|entry| entry.artifact.number).collect();
-        Ok(among.retain(|entry| ranked.contains(&entry.artifact.number)).or(&literal))
+        Ok(call.app.catalog.rank(&search.words, among).await?.found().or(&literal))
     }
 
     /// The offset of the page, and one more than its size, to learn whether another follows.
@@ -175,15 +179,33 @@ impl Request {
         Ok((self.listing.start::<u32>()? as usize, self.listing.size + 1))
     }
 
-    fn narrow<'a>(&self, among: Candidates<'a>, query: &Query) -> Candidates<'a> {
-        subjects::narrow(among, self.collection, query)
+    async fn matching<'a>(&self, reader: Reader<'a>, among: Candidates<'a>, query: &Query) -> Candidates<'a> {
+        let Narrowed { entries, is_exact } = narrow(among, self.collection, query);
+        if is_exact {
+            return entries;
+        }
+        let found = self.confirmed(reader, Box::new(entries.starting_at(0)), query, usize::MAX).await;
+        entries.only(found)
     }
 
-    fn exact<'a>(&self, reader: Reader<'a>, likely: Candidates<'a>, query: &Query) -> Candidates<'a> {
-        if query.is_empty() { likely } else { likely.retain(|entry| query.matches(&self.member(reader, entry))) }
-    }
-
-    fn member<'a>(&self, reader: Reader<'a>, entry: &'a ArtifactEntry) -> Member<'a> {
-        Member { reader, collection: self.collection, entry }
+    /// The first that match, up to a limit.
+    async fn confirmed<'a>(
+        &self,
+        reader: Reader<'a>,
+        likely: Box<dyn Iterator<Item = &'a ArtifactEntry> + Send + '_>,
+        query: &Query,
+        limit: usize,
+    ) -> Vec<&'a ArtifactEntry> {
+        let mut found = Vec::new();
+        for (entry, count) in likely.zip(1..) {
+            found.extend(query.matches(&Member { reader, collection: self.collection, entry }).then_some(entry));
+            if found.len() == limit {
+                break;
+            }
+            if count % ENTRIES_PER_TURN == 0 {
+                tokio::task::yield_now().await;
+            }
+        }
+        found
     }
 }

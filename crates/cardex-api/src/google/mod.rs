@@ -5,6 +5,7 @@ mod errors;
 mod input;
 mod lists;
 mod names;
+mod narrowing;
 mod operations;
 mod paging;
 mod places;

@@ -1,7 +1,7 @@
-//! The fields by which entries are filtered, and the indexes that spare looking at each entry.
+//! The fields by which entries are filtered.
 
 use cardex_catalog::health::HealthState;
-use cardex_catalog::query::{Candidates, Discovery};
+use cardex_catalog::query::{Candidates, Discovery, SortBy};
 use cardex_catalog::records::Millis;
 use cardex_catalog::trust::SignatureState;
 use cardex_catalog::{ArtifactEntry, Reader};
@@ -10,35 +10,31 @@ use cardex_formats::{KeyKind, Part};
 
 use super::names::{Collection, Parent};
 use super::query::Kind::{Choice, Items, Map, Text, Time};
-use super::query::{Condition, Field, Index, Query, Record, Test};
+use super::query::{Field, Index, Record};
 use super::{skills, views};
-
-/// The words that all names or URNs of a collection have, and that so tell no entries apart.
-const COMMON_WORDS: &str =
-    "projects locations global agents mcpservers endpoints services skills private urn agentregistry";
 
 macro_rules! fields {
     ($($own:expr),* $(,)?) => {
         &[
-            Field::searched("displayName", Text, Index::Names),
+            Field::searched("displayName", Text, Index::Title),
             Field::searched("description", Text, Index::Prose),
             $($own,)*
             Field::searched("name", Text, Index::Identity),
             Field::indexed("labels", Map, Index::Labels),
-            Field::new("attributes", Map),
-            Field::new("healthy", Choice(&["true", "false"])),
-            Field::new("signed", Choice(&["true", "false"])),
-            Field::new("createTime", Time),
-            Field::new("updateTime", Time),
+            Field::indexed("attributes", Map, Index::Absent),
+            Field::indexed("healthy", Choice(&["true", "false"]), Index::Health),
+            Field::indexed("signed", Choice(&["true", "false"]), Index::Signature),
+            Field::indexed("createTime", Time, Index::Stamp(SortBy::CreatedOn)),
+            Field::indexed("updateTime", Time, Index::Stamp(SortBy::ModifiedOn)),
         ]
     };
 }
 
-const VERSION: Field = Field::new("version", Text);
+const VERSION: Field = Field::indexed("version", Text, Index::Version);
 const URL: Field = Field::indexed("interfaces.url", Text, Index::Urls);
-const BINDING: Field = Field::new("interfaces.protocolBinding", Choice(&views::BINDINGS));
+const BINDING: Field = Field::indexed("interfaces.protocolBinding", Choice(&views::BINDINGS), Index::Binding);
 /// Google's own example of a filter has this name for the binding.
-const TRANSPORT: Field = Field::new("interfaces.transport", BINDING.kind);
+const TRANSPORT: Field = Field::indexed("interfaces.transport", BINDING.kind, Index::Binding);
 
 const SERVICE: &[Field] = fields![URL, BINDING, Field::new("registryResource", Text)];
 const ENDPOINT: &[Field] =
@@ -53,7 +49,7 @@ const AGENT: &[Field] = fields![
     Field::new("protocols.type", Choice(&views::PROTOCOLS)),
     Field::new("protocols.protocolVersion", Items),
     Field::indexed("protocols.interfaces.url", Text, Index::Urls),
-    Field::new("protocols.interfaces.protocolBinding", BINDING.kind),
+    Field::indexed("protocols.interfaces.protocolBinding", BINDING.kind, Index::Binding),
     Field::new("location", Text),
     VERSION,
 ];
@@ -106,70 +102,6 @@ pub(super) fn members(reader: Reader<'_>, collection: Collection) -> Candidates<
         Collection::McpServers => of(&[McpServer]),
         Collection::Endpoints => endpoints("endpoint"),
         Collection::Skills => reader.live(AgentSkill),
-    }
-}
-
-/// Leaves out what the indexes show cannot match. The rest has still to be looked at.
-pub(super) fn narrow<'a>(among: Candidates<'a>, collection: Collection, query: &Query) -> Candidates<'a> {
-    match query {
-        Query::All(all) => all.iter().fold(among, |among, each| narrow(among, collection, each)),
-        Query::Any(any) => union(&among, any.iter().map(|each| narrow(among.clone(), collection, each))),
-        Query::Not(_) => among,
-        Query::Is(Condition { fields, key, test }) => {
-            let mut indexes = Vec::new();
-            for field in fields {
-                let is_by_key = matches!((field.index, test), (Index::Key(_), Test::Equals(_)));
-                let index = if matches!(field.index, Index::Key(_)) && !is_by_key { Index::Prose } else { field.index };
-                indexes.extend((!indexes.contains(&index)).then_some(index));
-            }
-            union(&among, indexes.into_iter().map(|index| look_up(among.clone(), collection, index, key, test)))
-        }
-    }
-}
-
-/// Whether all that [`narrow`] leaves will match, by indexes that are always there, so that a page fills at once.
-pub(super) fn is_decided_by_keys(query: &Query) -> bool {
-    match query {
-        Query::All(each) | Query::Any(each) => each.iter().all(is_decided_by_keys),
-        Query::Not(_) => false,
-        Query::Is(Condition { fields, test, .. }) => {
-            matches!((&fields[..], test), ([Field { index: Index::Key(_), .. }], Test::Equals(text)) if !text.is_empty())
-        }
-    }
-}
-
-fn union<'a>(among: &Candidates<'a>, parts: impl Iterator<Item = Candidates<'a>>) -> Candidates<'a> {
-    parts.reduce(|all, part| all.or(&part)).unwrap_or_else(|| among.clone().with_any_key([]))
-}
-
-fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, key: &str, test: &Test) -> Candidates<'a> {
-    if index == Index::Labels && !key.is_empty() {
-        let value = if let Test::Equals(value) = test { Some(value.as_str()) } else { None };
-        return among.with_any_label(&[(key, value)]);
-    }
-    let (Test::Equals(text) | Test::Contains(text) | Test::Like { text, .. } | Test::Words { text, .. }) = test else {
-        return among;
-    };
-    let folded = text.to_lowercase();
-    match (index, test) {
-        _ if text.is_empty() => among,
-        (Index::Urls, Test::Equals(_)) => among.perhaps_with_key(KeyKind::Url, text),
-        (Index::None | Index::Labels | Index::Urls, _) => among,
-        (Index::Key(kind), _) => among.with_any_key([(kind, text.as_str())]),
-        (Index::Names, _) => among.named(&folded),
-        (Index::Prose, _) => among.mentioning(&folded),
-        (Index::Identity, Test::Equals(_)) => {
-            let id = text.rsplit(['/', ':']).next().and_then(|segment| collection.id_in(segment));
-            among.with_id(id.as_deref().unwrap_or_default())
-        }
-        (Index::Identity, _) if text.contains('~') => among,
-        (Index::Identity, _) => {
-            let words = folded.split(|letter: char| !letter.is_alphanumeric());
-            let Some(word) = words.filter(|word| !COMMON_WORDS.contains(word)).max_by_key(|word| word.len()) else {
-                return among;
-            };
-            among.clone().named(word).or(&among.in_groups(|group| group.to_lowercase().contains(word)))
-        }
     }
 }
 

@@ -167,11 +167,7 @@ pub(super) async fn resource(
     if entry.scope.artifact_type == ArtifactType::AgentSkill {
         return skills::resource(app, reader, entry).await.map(Json::from);
     }
-    let slot = Form::new("google", collection.name()).of(entry);
-    match slot.get() {
-        Some(json) => Ok(json),
-        None => Ok(slot.keep(write(app, collection, entry).await?)),
-    }
+    Form::new("google", collection.name()).of(entry).get_or_make(|| write(app, collection, entry)).await
 }
 
 async fn write(app: &App, collection: Collection, entry: &ArtifactEntry) -> Result<Box<RawValue>> {
@@ -220,10 +216,9 @@ pub(super) fn texts(collection: Collection, entry: &ArtifactEntry) -> (Option<&s
     if collection == Collection::Services && entry.scope.artifact_type == ArtifactType::AgentCard {
         return (set.name.as_deref(), set.description.as_deref());
     }
-    let title = || entry.description()?.title.as_deref();
     let description =
         if collection == Collection::Skills { skills::description(entry) } else { entry.display_description() };
-    (set.name.as_deref().or_else(title).or_else(|| entry.display_name()), description)
+    (entry.title(), description)
 }
 
 /// The service of a card has none of its own.

@@ -52,11 +52,8 @@ struct Official<'a> {
 
 pub(super) async fn one(app: &App, server: &NamedServer<'_>, release: &Release<'_>) -> Result<Json> {
     let form = Form::new("mcp-registry", (&server.name, &release.version, release.is_latest));
-    let slot = form.of_version(server.entry, release.entry);
-    match slot.get() {
-        Some(json) => Ok(json),
-        None => Ok(slot.keep(to_raw_value(&item(app, server, release).await?).map_err(Error::internal)?)),
-    }
+    let write = async || to_raw_value(&item(app, server, release).await?).map_err(Error::internal);
+    form.of_version(server.entry, release.entry).get_or_make(write).await
 }
 
 /// Newest first.

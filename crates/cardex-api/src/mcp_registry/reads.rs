@@ -46,7 +46,8 @@ pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
         from: query.text("cursor").map_or(Ok((0, 0)), cursor)?,
         limit: query.amount("limit", 30, 1..=100)?,
     };
-    let may_scan = wanted.search.is_some()
+    // A shorter text is in no word that an index knows, or in every derived name.
+    let may_scan = wanted.search.as_ref().is_some_and(|search| search.len() <= "cardex.".len())
         || wanted.updated_since.is_some()
         || wanted.version.as_ref().is_some_and(|version| version != "latest");
     call.detach_if(may_scan, |call| page(call, wanted)).await

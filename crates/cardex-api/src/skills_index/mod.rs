@@ -69,8 +69,8 @@ async fn write_index(call: Detached, group: Option<GroupId>) -> Result<Response>
             *holder = entry;
         }
     }
-    let (form, is_contested) = (Form::new("skills-index", &call.base_url), holders.len() < named.len());
-    let kept = named.iter().filter(|(name, entry)| !is_contested || std::ptr::eq(holders[name], entry));
+    let form = Form::new("skills-index", &call.base_url);
+    let kept = named.iter().filter(|(name, entry)| std::ptr::eq(holders[name], entry));
     let written = kept.map(|(name, entry)| form.of(entry).get_or_write(|| listed(entry, name, &call.base_url)));
     let skills = written.collect::<Result<Vec<_>>>()?;
     reply::json_of_size(written::room_for(&skills), &Index { schema: SCHEMA, skills })

@@ -92,6 +92,19 @@ impl IdSet {
         Self::List(Arc::new(sorted))
     }
 
+    /// `numbers` are in any order, and may repeat.
+    pub fn from_unsorted(mut numbers: Vec<Number>) -> Self {
+        let last = numbers.iter().copied().max().unwrap_or(0);
+        if numbers.len() * SPARSE_AT > last as usize {
+            let mut words = vec![0; last as usize / 64 + 1];
+            numbers.iter().for_each(|number| words[*number as usize / 64] |= 1 << (number % 64));
+            return Self::from_words(words);
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        Self::from_sorted(numbers)
+    }
+
     /// The members of all of `required`, which is not empty, that are in none of `excluded`.
     pub fn intersection(required: &mut [&Self], excluded: &[&Self]) -> Self {
         required.sort_unstable_by_key(|set| (matches!(set, Self::Bits(_)), set.len()));
@@ -123,16 +136,25 @@ impl IdSet {
             return sets.first().map_or(Self::Empty, |only| (*only).clone());
         }
         let mut bitmaps = sets.iter().filter_map(|set| if let Self::Bits(bitmap) = set { Some(bitmap) } else { None });
-        // Adding a few members to one bitmap spares counting all of it again.
-        if let (Some(only), None) = (bitmaps.next(), bitmaps.next()) {
-            let mut bitmap = Bitmap::clone(only);
-            sets.iter().flat_map(|set| set.list()).for_each(|number| bitmap.insert(*number));
-            return Self::Bits(Arc::new(bitmap));
+        match (bitmaps.next(), bitmaps.next()) {
+            (None, _) => return Self::from_unsorted(sets.iter().flat_map(|set| set.list()).copied().collect()),
+            // Adding a few members to one bitmap spares counting all of it again.
+            (Some(only), None) => {
+                let mut bitmap = Bitmap::clone(only);
+                sets.iter().flat_map(|set| set.list()).for_each(|number| bitmap.insert(*number));
+                return Self::Bits(Arc::new(bitmap));
+            }
+            _ => {}
         }
         let last = sets.iter().filter_map(|set| set.last()).max().unwrap_or(0);
         let mut words = vec![0; last as usize / 64 + 1];
         sets.iter().for_each(|set| set.combine_into(&mut words, |word, other| word | other));
         Self::from_words(words)
+    }
+
+    /// The same members, for many questions in no order.
+    pub fn to_bitmap(&self) -> Arc<Bitmap> {
+        if let Self::Bits(bitmap) = self { bitmap.clone() } else { Arc::new(Bitmap::of(self.list())) }
     }
 
     pub fn last(&self) -> Option<Number> {
@@ -207,13 +229,10 @@ impl IdSet {
     /// Keeps the numbers in a sorted list whose membership equals `wanted`.
     fn sift(&self, list: &mut Vec<Number>, wanted: bool) {
         if let Self::Bits(bitmap) = self {
-            // Without a branch, since membership is unpredictable.
-            let mut kept = 0;
-            for index in 0..list.len() {
-                list[kept] = list[index];
-                kept += usize::from(bitmap.contains(list[index]) == wanted);
-            }
-            return list.truncate(kept);
+            return bitmap.sift(list, wanted);
+        }
+        if list.len() * 16 < self.len() {
+            return list.retain(|number| self.contains(*number) == wanted);
         }
         let mut members = self.list().iter().peekable();
         list.retain(|number| {
@@ -238,6 +257,18 @@ impl Bitmap {
         let mut bitmap = Self::default();
         members.iter().rev().for_each(|member| bitmap.insert(*member));
         bitmap
+    }
+
+    /// Keeps the numbers whose membership equals `wanted`.
+    pub fn sift(&self, list: &mut Vec<Number>, wanted: bool) {
+        // Without a branch, since membership is unpredictable.
+        let (numbers, mut kept) = (&mut list[..], 0);
+        for index in 0..numbers.len() {
+            let number = numbers[index];
+            numbers[kept] = number;
+            kept += usize::from(self.contains(number) == wanted);
+        }
+        list.truncate(kept);
     }
 
     fn contains(&self, number: Number) -> bool {
@@ -316,6 +347,7 @@ mod tests {
         #[test]
         fn agrees_with_a_plain_set((a, model_a) in sets(), (b, model_b) in sets(), (c, model_c) in sets(), skip in 0..70usize) {
             assert_same(&a, &model_a, skip);
+            assert_same(&IdSet::from_unsorted(b.iter().chain(a.iter()).collect()), &(&model_a | &model_b), skip);
             assert_same(&IdSet::union([&a, &b]), &(&model_a | &model_b), skip);
             assert_same(&IdSet::intersection(&mut [&a, &b], &[&c]), &(&(&model_a & &model_b) - &model_c), skip % 3);
             assert_same(&IdSet::intersection(&mut [&a], &[&b, &c]), &(&(&model_a - &model_b) - &model_c), skip);

@@ -7,13 +7,28 @@ mod order;
 mod pattern;
 mod shelf;
 mod slots;
+mod sort_key;
 mod terms;
 mod text_column;
 mod text_index;
+mod vocabulary;
 
 pub(crate) use id_set::IdSet;
-pub(crate) use pattern::Pattern;
-pub(crate) use shelf::{Item, Shelf, SortKey};
+pub use pattern::Pattern;
+pub(crate) use shelf::{Item, Shelf};
 pub(crate) use slots::Slots;
+pub(crate) use sort_key::{Folded, SortKey};
 pub(crate) use terms::Term;
-pub(crate) use text_column::Column;
+pub use text_column::Column;
+
+/// What is only in `before`, and what is only in `after`.
+fn difference<T: Ord + Clone>(mut before: Vec<T>, mut after: Vec<T>) -> (Vec<T>, Vec<T>) {
+    if before.is_empty() || after.is_empty() {
+        return (before, after);
+    }
+    before.sort_unstable();
+    after.sort_unstable();
+    let only =
+        |these: &[T], others: &[T]| these.iter().filter(|one| others.binary_search(one).is_err()).cloned().collect();
+    (only(&before, &after), only(&after, &before))
+}

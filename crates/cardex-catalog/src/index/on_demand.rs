@@ -5,6 +5,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use tokio::runtime::{Handle, RuntimeFlavor};
+
 #[derive(Clone)]
 pub(crate) struct OnDemand<I> {
     built: OnceLock<I>,
@@ -20,9 +22,14 @@ impl<I> Default for OnDemand<I> {
 
 impl<I> OnDemand<I> {
     pub fn get(&self, build: impl FnOnce() -> I) -> &I {
-        self.built.get_or_init(|| {
+        self.built.get().unwrap_or_else(|| {
             self.wanted.store(true, Ordering::Relaxed);
-            build()
+            let built = || self.built.get_or_init(build);
+            // This may take seconds, so the thread's other requests move to another.
+            match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+                Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(built),
+                _ => built(),
+            }
         })
     }
 

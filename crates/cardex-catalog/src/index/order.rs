@@ -39,20 +39,37 @@ impl Order {
 
     /// Up to `limit` members of a selection, after the first `skip`. `None` selects all.
     pub fn page(&self, selection: Option<&IdSet>, mut skip: usize, limit: usize, descending: bool) -> Vec<Number> {
-        let (is_selected, mut page) = (|number: &Number| selection.is_none_or(|set| set.contains(*number)), Vec::new());
+        let (selection, mut page, mut selected) = (selection.map(IdSet::to_bitmap), Vec::new(), Vec::new());
         for run in directed(self.0.iter(), descending) {
             if page.len() == limit {
                 break;
             }
-            if skip >= run.len() {
-                skip -= selection.map_or(run.len(), |_| run.iter().copied().filter(is_selected).count());
-                continue;
+            let members = selection.as_ref().map_or(&run[..], |selection| {
+                run[..].clone_into(&mut selected);
+                selection.sift(&mut selected, true);
+                &selected
+            });
+            if skip < members.len() {
+                page.extend(directed(members.iter(), descending).skip(skip).take(limit - page.len()));
             }
-            let mut members = directed(run.iter().copied(), descending).filter(is_selected);
-            skip -= members.by_ref().take(skip).count();
-            page.extend(members.take(limit - page.len()));
+            skip = skip.saturating_sub(members.len());
         }
         page
+    }
+
+    /// The members of `among` from the first record that is not less. It reads the shorter side of that place.
+    pub fn starting_at(&self, compare: impl Fn(Number) -> Ordering, among: &IdSet) -> IdSet {
+        let Some((place, at)) = self.seek(compare) else { return IdSet::Empty };
+        let (is_early, (before, after)) = (place < self.0.len() / 2, self.0[place].split_at(at));
+        let (others, mut side) =
+            if is_early { (0..place, before.to_vec()) } else { (place + 1..self.0.len(), after.to_vec()) };
+        others.for_each(|other| side.extend_from_slice(&self.0[other]));
+        let side = IdSet::from_unsorted(side);
+        if is_early {
+            IdSet::intersection(&mut [among], &[&side])
+        } else {
+            IdSet::intersection(&mut [among, &side], &[])
+        }
     }
 
     /// The run and the place in it of the first record that is not less, or else the end of the last run.
@@ -63,7 +80,7 @@ impl Order {
     }
 }
 
-pub(super) fn directed<T>(mut items: impl DoubleEndedIterator<Item = T>, descending: bool) -> impl Iterator<Item = T> {
+fn directed<T>(mut items: impl DoubleEndedIterator<Item = T>, descending: bool) -> impl Iterator<Item = T> {
     std::iter::from_fn(move || if descending { items.next_back() } else { items.next() })
 }
 
@@ -98,6 +115,9 @@ mod tests {
             }
             let mut selected: Vec<_> = keys.keys().copied().filter(|number| selects_all || number % 3 > 0).collect();
             let selection = (!selects_all).then(|| IdSet::from_sorted(selected.clone()));
+            let least = (skip % 10) as u8;
+            let later = order.starting_at(|other| keys[&other].cmp(&least).then(Ordering::Greater), &IdSet::from_sorted(selected.clone()));
+            prop_assert!(later.iter().eq(selected.iter().copied().filter(|number| keys[number] >= least)));
             selected.sort_by_key(|number| keys[number]);
             let expected: Vec<_> = directed(selected.into_iter(), descending).skip(skip).take(limit).collect();
             prop_assert_eq!(order.page(selection.as_ref(), skip, limit, descending), expected);

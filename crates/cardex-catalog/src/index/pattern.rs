@@ -2,7 +2,7 @@
 
 /// Literal parts, between which anything may stand.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Pattern {
+pub struct Pattern {
     /// Never empty. An empty first or last part leaves that end open.
     parts: Vec<String>,
 }
@@ -15,27 +15,33 @@ impl Pattern {
 
     /// `*` is a wildcard only as the first or last character.
     pub fn open_ended(text: &str) -> Self {
-        let (start, text) = text.strip_prefix('*').map_or((None, text), |rest| (Some(""), rest));
-        let (end, text) = text.strip_suffix('*').map_or((None, text), |rest| (Some(""), rest));
-        Self { parts: [start, Some(text), end].into_iter().flatten().map(str::to_owned).collect() }
+        let (open_start, text) = text.strip_prefix('*').map_or((false, text), |rest| (true, rest));
+        let (open_end, text) = text.strip_suffix('*').map_or((false, text), |rest| (true, rest));
+        Self::around(text, open_start, open_end)
     }
 
     pub fn substring(text: &str) -> Self {
-        Self { parts: vec![String::new(), text.to_owned(), String::new()] }
+        Self::around(text, true, true)
+    }
+
+    /// The text to the letter, with anything before it, after it, both or neither.
+    pub fn around(text: &str, open_start: bool, open_end: bool) -> Self {
+        let parts = [open_start.then_some(""), Some(text), open_end.then_some("")];
+        Self { parts: parts.into_iter().flatten().map(str::to_owned).collect() }
     }
 
     /// The only text that matches, if there is no wildcard.
-    pub fn exact(&self) -> Option<&str> {
+    pub(crate) fn exact(&self) -> Option<&str> {
         (self.parts.len() == 1).then(|| self.prefix())
     }
 
     /// What every match starts with.
-    pub fn prefix(&self) -> &str {
+    pub(crate) fn prefix(&self) -> &str {
         &self.parts[0]
     }
 
     /// What every match contains.
-    pub fn literals(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn literals(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().map(String::as_str)
     }
 
@@ -47,7 +53,7 @@ impl Pattern {
 
     /// What to look for among texts that each stand between two `boundary` characters,
     /// and whether finding it is proof of a match.
-    pub fn needle(&self, boundary: char) -> (String, bool) {
+    pub(crate) fn needle(&self, boundary: char) -> (String, bool) {
         let mut parts = self.parts.clone();
         if !parts[0].is_empty() || parts.len() == 1 {
             parts[0].insert(0, boundary);

@@ -1,22 +1,23 @@
 //! Records of one kind, with every index over them.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use compact_str::CompactString;
 
 use super::dictionary::{Dictionary, Pair};
 use super::on_demand::OnDemand;
-use super::order::{Order, directed};
+use super::order::Order;
 use super::slots::Slots;
 use super::terms::{Fingerprint, Terms};
 use super::text_index::TextIndex;
-use super::{Column, IdSet, Pattern, Term};
+use super::{Column, IdSet, Pattern, SortKey, Term, difference};
 use crate::query::{Page, Paging, SortBy};
 use crate::records::Number;
 
-/// Up to this many results are sorted directly; more are read off an ordered index.
-const SORTED_DIRECTLY: usize = 256;
+/// Reading a record's sort key costs about as much as passing this many numbers in an order.
+const KEY_COST: usize = 40;
 
 /// What a record is found and sorted by.
 pub(crate) trait Item {
@@ -24,13 +25,7 @@ pub(crate) trait Item {
     /// Labels, and index keys written as labels.
     fn labels(&self, each: &mut impl FnMut(&str, &str));
     fn texts(&self, column: Column) -> Vec<Cow<'_, str>>;
-    fn sort_key(&self, by: SortBy) -> SortKey<&str>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum SortKey<Text> {
-    Number(i64),
-    Text(Text),
+    fn sort_key(&self, by: SortBy) -> SortKey<'_>;
 }
 
 pub(crate) struct Shelf<T> {
@@ -99,6 +94,24 @@ impl<T: Item> Shelf<T> {
         self.columns[column as usize].get(|| column_of(&self.items, column)).find(pattern, among, self.len)
     }
 
+    /// The members of `among` whose key is not less than this.
+    pub fn at_least(&self, by: SortBy, least: SortKey, among: &IdSet) -> IdSet {
+        let compare = |other| self.get(other).map(|item| item.sort_key(by)).cmp(&Some(least)).then(Ordering::Greater);
+        self.order(by).starting_at(compare, among)
+    }
+
+    /// The records that have all of some terms, and are in all of some sets. There is at least one term.
+    pub fn with_all<'a>(
+        &'a self,
+        terms: impl IntoIterator<Item = Term<'a>>,
+        sets: impl IntoIterator<Item = &'a IdSet>,
+    ) -> IdSet {
+        let mut required: Vec<_> = terms.into_iter().map(|term| self.with(term)).chain(sets).collect();
+        let any = required[0];
+        required.retain(|set| set.len() < self.len);
+        if required.is_empty() { any.clone() } else { IdSet::intersection(&mut required, &[]) }
+    }
+
     /// One page of a selection. Ties, and everything if no key is given, are in order of creation.
     pub fn page(&self, selection: &IdSet, paging: &Paging) -> Page<&T> {
         let Paging { offset, limit, descending, sort_by } = *paging;
@@ -107,20 +120,27 @@ impl<T: Item> Shelf<T> {
             items.extend(numbers.take(limit).filter_map(|number| self.get(number)).map(|item| &**item));
             items
         };
+        let end = offset.saturating_add(limit).min(selection.len());
         let items = match (sort_by, descending) {
+            _ if end <= offset => Vec::new(),
             (None, false) => take(&mut selection.ascending(offset)),
             (None, true) => take(&mut selection.descending(offset)),
-            (Some(by), _) if selection.len() <= SORTED_DIRECTLY => {
+            // The thinner the selection, the more of an order has to be passed to fill the page.
+            (Some(by), _) if selection.len() * KEY_COST < end * self.len / selection.len() => {
                 let key = |number| Some((self.get(number)?.sort_key(by), number));
                 let mut keys: Vec<_> = selection.iter().filter_map(key).collect();
-                keys.sort_unstable();
-                take(&mut directed(keys.iter().map(|(_, number)| *number), descending).skip(offset))
+                let compare =
+                    |left: &_, right: &_| if descending { Ord::cmp(right, left) } else { Ord::cmp(left, right) };
+                if end < keys.len() {
+                    keys.select_nth_unstable_by(end, compare);
+                    keys.truncate(end);
+                }
+                keys.sort_unstable_by(compare);
+                take(&mut keys.iter().map(|(_, number)| *number).skip(offset))
             }
             (Some(by), _) => {
-                let order = self.orders[by as usize].get(|| order_of(&self.items, by));
-                let (some, left) =
-                    ((selection.len() < self.len).then_some(selection), selection.len().saturating_sub(offset));
-                take(&mut order.page(some, offset, limit.min(left), descending).into_iter())
+                let some = (selection.len() < self.len).then_some(selection);
+                take(&mut self.order(by).page(some, offset, end - offset, descending).into_iter())
             }
         };
         Page { count: selection.len(), items }
@@ -159,18 +179,10 @@ impl<T: Item> Shelf<T> {
         self.len = self.len + usize::from(new.is_some()) - usize::from(old.is_some());
         *self.items.slot(number) = new;
     }
-}
 
-/// What is only in `before`, and what is only in `after`.
-fn difference<T: Ord + Clone>(mut before: Vec<T>, mut after: Vec<T>) -> (Vec<T>, Vec<T>) {
-    if before.is_empty() || after.is_empty() {
-        return (before, after);
+    fn order(&self, by: SortBy) -> &Order {
+        self.orders[by as usize].get(|| order_of(&self.items, by))
     }
-    before.sort_unstable();
-    after.sort_unstable();
-    let only =
-        |these: &[T], others: &[T]| these.iter().filter(|one| others.binary_search(one).is_err()).cloned().collect();
-    (only(&before, &after), only(&after, &before))
 }
 
 fn fingerprints(item: Option<&impl Item>) -> Vec<Fingerprint> {

@@ -27,6 +27,12 @@ pub(crate) enum Term<'a> {
     Shown(Visibility),
     /// An index key of the latest version.
     Key(KeyKind, &'a str),
+    /// A label of an artifact, in its own case: its key alone, and with its value.
+    Label(&'a str, Option<&'a str>),
+    /// The version that the latest content gives itself.
+    OwnVersion(&'a str),
+    /// The binding of one of the latest version's interfaces, by the letters of its name in upper case.
+    Binding(&'a str),
     /// The latest version has a good signature by the key with this thumbprint, or by one from this origin.
     VouchedBy(&'a str),
     /// Discoverable, and opted in to health probes.
@@ -47,6 +53,8 @@ pub(crate) enum Term<'a> {
     Refers(&'a str, &'a str),
     /// Holds a `urn:apicurio:` link to this group and artifact.
     Links(&'a str, &'a str),
+    /// Three bytes of a word.
+    Gram(&'a str),
 }
 
 /// A 128-bit hash under a secret key stands for a term, so the index holds no text and nobody can arrange a collision.

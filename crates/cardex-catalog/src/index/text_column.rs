@@ -14,7 +14,7 @@ const BOUNDARY: char = '\0';
 
 /// Which texts of a record are searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Column {
+pub enum Column {
     Id,
     /// The name and the id.
     Names,
@@ -23,10 +23,25 @@ pub(crate) enum Column {
     /// Descriptions, and the texts of skills, tools and front matter, in lower case.
     FoldedProse,
     Description,
+    /// [`crate::ArtifactEntry::title`], in lower case.
+    FoldedTitle,
+    /// [`crate::ArtifactEntry::own_title`], in lower case.
+    FoldedOwnTitle,
+    /// The addresses of its interfaces, in lower case.
+    FoldedUrls,
 }
 
 impl Column {
-    pub const ALL: [Self; 5] = [Self::Id, Self::Names, Self::FoldedNames, Self::FoldedProse, Self::Description];
+    pub(super) const ALL: [Self; 8] = [
+        Self::Id,
+        Self::Names,
+        Self::FoldedNames,
+        Self::FoldedProse,
+        Self::Description,
+        Self::FoldedTitle,
+        Self::FoldedOwnTitle,
+        Self::FoldedUrls,
+    ];
 }
 
 #[derive(Clone, Default)]
@@ -40,7 +55,8 @@ struct Chunk {
 }
 
 impl TextColumn {
-    pub fn set(&mut self, number: Number, texts: &[impl AsRef<str>]) {
+    /// Returns the texts that it had, unless they are the same.
+    pub fn replace(&mut self, number: Number, texts: &[impl AsRef<str>]) -> Option<Vec<String>> {
         let mut joined = String::new();
         for text in texts {
             joined.push(BOUNDARY);
@@ -49,8 +65,9 @@ impl TextColumn {
         joined.extend((!texts.is_empty()).then_some(BOUNDARY));
         let index = (number % CHUNK) as usize;
         if self.record(number) == joined {
-            return;
+            return None;
         }
+        let former = self.record(number).split(BOUNDARY).map(Into::into).collect();
         let chunk = Arc::make_mut(self.0.slot(number / CHUNK).get_or_insert_default());
         if chunk.ends.len() <= index {
             chunk.ends.resize(index + 1, chunk.text.len() as u32);
@@ -58,10 +75,11 @@ impl TextColumn {
         let old = chunk.range(index);
         chunk.text.replace_range(old.clone(), &joined);
         chunk.ends[index..].iter_mut().for_each(|end| *end = *end - old.len() as u32 + joined.len() as u32);
+        Some(former)
     }
 
     /// A record's texts, each between two boundaries.
-    pub fn record(&self, number: Number) -> &str {
+    fn record(&self, number: Number) -> &str {
         self.0.get(number / CHUNK).map_or("", |chunk| chunk.record((number % CHUNK) as usize))
     }
 

@@ -1,78 +1,101 @@
 //! Finds records by a part of their text without reading all of it.
 //!
-//! Letters that stand together in a pattern lie within one word of whatever matches, and there are far fewer
-//! distinct words than records. So the words are scanned, and records only to confirm a pattern that has more to it.
+//! Letters that stand together in a pattern lie within one word of whatever matches. So the words are looked up,
+//! and records are read only to confirm a pattern that has more to it.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 
-use super::slots::Slots;
-use super::terms::Terms;
 use super::text_column::TextColumn;
-use super::{IdSet, Pattern, Term};
+use super::vocabulary::{Position, Vocabulary, words};
+use super::{IdSet, Pattern, difference};
 use crate::records::Number;
 
-/// Fewer letters are in so many words that scanning the records is quicker.
-const SHORTEST_WORD: usize = 3;
+/// A pattern's shorter words are left to the confirmation.
+const WORDS_USED: usize = 6;
+/// So few records are read sooner than they are narrowed down.
+const FEW: usize = 16;
 
 #[derive(Clone, Default)]
 pub(crate) struct TextIndex {
     records: TextColumn,
-    /// Each word has a number of its own.
-    words: TextColumn,
-    word_numbers: Terms,
-    words_in_use: IdSet,
-    last_word: Number,
-    /// The records that hold each word.
-    holders: Slots<IdSet>,
+    vocabulary: Vocabulary,
+}
+
+/// Letters of a pattern, and what they say of the word that holds them.
+struct Clue<'a> {
+    letters: &'a str,
+    starts_word: bool,
+    ends_word: bool,
+    position: Position,
 }
 
 impl TextIndex {
     pub fn set(&mut self, number: Number, texts: &[impl AsRef<str>]) {
-        let old = self.records.record(number).to_owned();
-        self.records.set(number, texts);
-        let before: BTreeSet<_> = words(&old).collect();
-        let after: BTreeSet<_> = texts.iter().flat_map(|text| words(text.as_ref())).collect();
-        before.difference(&after).for_each(|word| self.remove_holder(word, number));
-        after.difference(&before).for_each(|word| self.add_holder(word, number));
+        let Some(old) = self.records.replace(number, texts) else { return };
+        let (gone, added) =
+            difference(placed_words(old.iter().map(String::as_str)), placed_words(texts.iter().map(AsRef::as_ref)));
+        added.into_iter().for_each(|word| self.vocabulary.insert(word, number));
+        gone.into_iter().for_each(|word| self.vocabulary.remove(word, number));
     }
 
     /// The members of `among` that have a matching text. `total` is the number of records there are.
     pub fn find(&self, pattern: &Pattern, among: &IdSet, total: usize) -> IdSet {
-        let Some(letters) = pattern.literals().flat_map(words).max_by_key(|word| word.len()) else {
-            return self.records.find(pattern, among, total);
-        };
-        let within_word = Pattern::substring(letters);
-        let found = self.words.find(&within_word, &self.words_in_use, 0);
-        let holders = IdSet::union(found.iter().filter_map(|word| self.holders.get(word)));
-        let candidates = IdSet::intersection(&mut [&holders, among], &[]);
-        if *pattern == within_word { candidates } else { self.records.find(pattern, &candidates, total) }
-    }
-
-    fn add_holder(&mut self, word: &str, holder: Number) {
-        let number = self.word_numbers.get(Term::Id(word)).last().unwrap_or_else(|| {
-            self.last_word += 1;
-            self.word_numbers.insert(Term::Id(word).fingerprint(), self.last_word);
-            self.words.set(self.last_word, &[word]);
-            self.words_in_use.insert(self.last_word);
-            self.last_word
-        });
-        self.holders.slot(number).get_or_insert_default().insert(holder);
-    }
-
-    fn remove_holder(&mut self, word: &str, holder: Number) {
-        let Some(number) = self.word_numbers.get(Term::Id(word)).last() else { return };
-        let holders = self.holders.slot(number);
-        holders.iter_mut().for_each(|holders| holders.remove(holder));
-        if holders.take_if(|holders| holders.is_empty()).is_some() {
-            self.word_numbers.remove(Term::Id(word).fingerprint(), number);
-            self.words.set(number, &[""; 0]);
-            self.words_in_use.remove(number);
+        let clues = Clue::all_in(pattern);
+        let holders_of = |clue: &Clue| self.vocabulary.holders(&clue.of_word(), clue.letters, clue.position);
+        let mut holders: Vec<_> = clues.iter().map(holders_of).collect();
+        holders.sort_by_cached_key(|sets| sets.iter().map(|set| set.len()).sum::<usize>());
+        let mut likely = among.clone();
+        for (used, sets) in holders.into_iter().enumerate() {
+            if used == 0 || likely.len() > FEW {
+                likely = IdSet::intersection(&mut [&IdSet::union(sets), &likely], &[]);
+            }
+        }
+        match &clues[..] {
+            [only] if pattern.exact().is_none() && only.of_word() == *pattern => likely,
+            _ => self.records.find(pattern, &likely, total),
         }
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() >= SHORTEST_WORD)
+impl<'a> Clue<'a> {
+    fn all_in(pattern: &'a Pattern) -> Vec<Self> {
+        let (mut clues, last) = (Vec::new(), pattern.literals().count() - 1);
+        for (index, literal) in pattern.literals().enumerate() {
+            clues.extend(words(literal).map(|(start, letters)| {
+                let (is_at_start, is_at_end) = (start == 0, start + letters.len() == literal.len());
+                let position = match (index == 0 && is_at_start, index == last && is_at_end) {
+                    (true, _) => Position::First,
+                    (_, true) => Position::Last,
+                    _ => Position::Anywhere,
+                };
+                Self {
+                    letters,
+                    starts_word: index == 0 || !is_at_start,
+                    ends_word: index == last || !is_at_end,
+                    position,
+                }
+            }));
+        }
+        clues.sort_by_key(|clue| Reverse(clue.letters.len()));
+        clues.truncate(WORDS_USED);
+        clues
+    }
+
+    fn of_word(&self) -> Pattern {
+        Pattern::around(self.letters, !self.starts_word, !self.ends_word)
+    }
+}
+
+fn placed_words<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<(&'a str, Position)> {
+    let mut placed = Vec::new();
+    for text in texts {
+        for (start, word) in words(text) {
+            placed.push((word, Position::Anywhere));
+            placed.extend((start == 0).then_some((word, Position::First)));
+            placed.extend((start + word.len() == text.len()).then_some((word, Position::Last)));
+        }
+    }
+    placed
 }
 
 #[cfg(test)]
@@ -90,12 +113,15 @@ mod tests {
 
         #[test]
         fn a_search_agrees_with_matching_each_text(
-            writes in vec((250..262u32, vec("[aaabé-]{0,7}", 0..3)), 0..30),
-            patterns in vec("[abé]{2,3}|[aabé*\\x00-]{0,5}", 20),
+            writes in vec((250..262u32, vec("[aaab11é語-]{0,9}", 0..3)), 0..30),
+            patterns in vec("\\*?([aabé]{2,4}|語|111)\\*?|[aaa1bé*\\x00-]{0,7}", 40),
         ) {
             let mut column = TextIndex::default();
             writes.iter().for_each(|(number, texts)| column.set(*number, texts));
             let model: BTreeMap<_, _> = writes.into_iter().collect();
+            // The texts themselves, whole and open at an end, are the patterns that are sure to match.
+            let own = model.values().flatten().flat_map(|text| [text.clone(), format!("{text}*"), format!("*{text}")]);
+            let patterns: Vec<_> = patterns.into_iter().chain(own).collect();
             let all = IdSet::from_sorted(model.keys().copied().collect());
             for pattern in patterns.iter().flat_map(|text| [Pattern::glob(text), Pattern::open_ended(text), Pattern::substring(text)]) {
                 let matching = model.iter().filter(|(_, texts)| texts.iter().any(|text| pattern.matches(text)));

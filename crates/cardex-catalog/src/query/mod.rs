@@ -1,18 +1,20 @@
 //! Lists and searches. Filters and what the caller may see are sets to intersect, so counts are exact.
 
+mod candidates;
 mod discovery;
 mod labels;
-mod listing;
-mod narrowing;
 mod ranked;
 mod search;
 mod servers;
 
+pub use candidates::Candidates;
 pub use discovery::Discovery;
 pub use labels::LabelFilter;
-pub use ranked::{Candidates, Ranked, Ranking};
+pub use ranked::{Ranked, Ranking};
 pub use search::Search;
 pub use servers::{NamedServer, Release, ServerQuery};
+
+pub use crate::index::{Column, Pattern};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
@@ -29,6 +31,10 @@ pub enum SortBy {
     ArtifactId,
     ArtifactType,
     Name,
+    /// [`crate::ArtifactEntry::title`], in any case.
+    Title,
+    /// [`crate::ArtifactEntry::own_title`], in any case.
+    OwnTitle,
     Version,
     GlobalId,
     CreatedOn,
@@ -51,11 +57,13 @@ impl Paging {
 }
 
 impl SortBy {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::GroupId,
         Self::ArtifactId,
         Self::ArtifactType,
         Self::Name,
+        Self::Title,
+        Self::OwnTitle,
         Self::Version,
         Self::GlobalId,
         Self::CreatedOn,

@@ -44,10 +44,7 @@ impl<'a> Reader<'a> {
         let mut sets = Vec::from_iter(self.visible(shelf));
         sets.extend(search.artifact.map(|id| self.artifacts_with_id(id)));
         for term in search.version_terms() {
-            let mut artifacts: Vec<_> = versions.having(term).map(|entry| entry.version.artifact).collect();
-            artifacts.sort_unstable();
-            artifacts.dedup();
-            sets.push(IdSet::from_sorted(artifacts));
+            sets.push(IdSet::from_unsorted(versions.having(term).map(|entry| entry.version.artifact).collect()));
         }
         shelf.page(&self.select(shelf, search, sets), paging)
     }
@@ -82,9 +79,7 @@ impl<'a> Reader<'a> {
     fn select<T: Item>(&self, shelf: &Shelf<T>, search: &Search, mut sets: Vec<IdSet>) -> IdSet {
         sets.extend(search.group.map(|group| self.in_groups(shelf, group)));
         sets.extend(search.labels.iter().map(|filter| shelf.labelled(&filter.0)));
-        let terms = [Some(Term::Live), search.artifact_type.map(Term::Type)];
-        let mut required: Vec<_> = terms.into_iter().flatten().map(|term| shelf.with(term)).chain(&sets).collect();
-        let mut found = IdSet::intersection(&mut required, &[]);
+        let mut found = shelf.with_all([Term::Live].into_iter().chain(search.artifact_type.map(Term::Type)), &sets);
         if let Some(name) = search.name {
             found = shelf.matching(Column::Names, &Pattern::open_ended(name), &found);
         }

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 
 use super::Summary;
 use crate::health::HealthChecks;
-use crate::index::{Column, Item, SortKey, Term};
+use crate::index::{Column, Folded, Item, SortKey, Term};
 use crate::query::SortBy;
 use crate::records::{Artifact, Group, Metadata, Stamps, Version};
 use crate::trust::Check;
@@ -90,6 +90,21 @@ impl ArtifactEntry {
         self.artifact.metadata.name.as_deref().or_else(|| self.description()?.name.as_deref())
     }
 
+    /// Like [`Self::display_name`], but a title in the content goes before its name.
+    pub fn title(&self) -> Option<&str> {
+        self.artifact.metadata.name.as_deref().or_else(|| self.title_in_content())
+    }
+
+    /// The content's own title or name, or else the name in the metadata, or else the id.
+    pub fn own_title(&self) -> &str {
+        let title = self.title_in_content().or(self.artifact.metadata.name.as_deref());
+        title.filter(|title| !title.is_empty()).unwrap_or(&self.scope.id)
+    }
+
+    fn title_in_content(&self) -> Option<&str> {
+        self.description().and_then(|own| own.title.as_deref().or(own.name.as_deref()))
+    }
+
     /// The description in the metadata, or else the content's own.
     pub fn display_description(&self) -> Option<&str> {
         self.artifact.metadata.description.as_deref().or_else(|| self.description()?.text.as_deref())
@@ -118,7 +133,7 @@ impl Item for Group {
         texts(column, &self.id, &self.metadata, None)
     }
 
-    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+    fn sort_key(&self, by: SortBy) -> SortKey<'_> {
         by_time(by, &self.stamps).unwrap_or(SortKey::Text(&self.id))
     }
 }
@@ -129,7 +144,13 @@ impl Item for ArtifactEntry {
         scope.terms(each);
         each(Term::Id(&scope.id));
         each(Term::Coordinates(&scope.group, &scope.id));
+        for (key, value) in &self.artifact.metadata.labels {
+            each(Term::Label(key, None));
+            each(Term::Label(key, Some(value)));
+        }
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
+        description.version.iter().for_each(|version| each(Term::OwnVersion(version)));
+        description.interfaces.iter().for_each(|it| each(Term::Binding(&binding_letters(&it.protocol_binding))));
         each(Term::Discoverable(scope.artifact_type));
         if scope.artifact_type.found_as() != scope.artifact_type {
             each(Term::Discoverable(scope.artifact_type.found_as()));
@@ -157,17 +178,25 @@ impl Item for ArtifactEntry {
     }
 
     fn texts(&self, column: Column) -> Vec<Cow<'_, str>> {
-        texts(column, &self.scope.id, &self.artifact.metadata, self.description())
+        let interfaces = self.description().into_iter().flat_map(|own| &own.interfaces);
+        match column {
+            Column::FoldedTitle => self.title().into_iter().map(folded).collect(),
+            Column::FoldedOwnTitle => vec![folded(self.own_title())],
+            Column::FoldedUrls => interfaces.map(|interface| folded(&interface.url)).collect(),
+            _ => texts(column, &self.scope.id, &self.artifact.metadata, self.description()),
+        }
     }
 
-    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+    fn sort_key(&self, by: SortBy) -> SortKey<'_> {
         let artifact = &self.artifact;
-        by_time(by, &artifact.stamps).unwrap_or(SortKey::Text(match by {
-            SortBy::GroupId => &artifact.group,
-            SortBy::ArtifactType => artifact.artifact_type.name(),
-            SortBy::Name => artifact.metadata.name.as_deref().unwrap_or(&artifact.id),
-            _ => &artifact.id,
-        }))
+        by_time(by, &artifact.stamps).unwrap_or_else(|| match by {
+            SortBy::GroupId => SortKey::Text(&artifact.group),
+            SortBy::ArtifactType => SortKey::Text(artifact.artifact_type.name()),
+            SortBy::Name => SortKey::Text(artifact.metadata.name.as_deref().unwrap_or(&artifact.id)),
+            SortBy::Title => SortKey::Folded(Folded(self.title().unwrap_or_default())),
+            SortBy::OwnTitle => SortKey::Folded(Folded(self.own_title())),
+            _ => SortKey::Text(&artifact.id),
+        })
     }
 }
 
@@ -204,7 +233,7 @@ impl Item for VersionEntry {
         texts(column, &self.scope.id, &self.version.metadata, Some(&self.version.content.description))
     }
 
-    fn sort_key(&self, by: SortBy) -> SortKey<&str> {
+    fn sort_key(&self, by: SortBy) -> SortKey<'_> {
         let version = &self.version;
         by_time(by, &version.stamps).unwrap_or(match by {
             SortBy::GroupId => SortKey::Text(&self.scope.group),
@@ -216,11 +245,20 @@ impl Item for VersionEntry {
     }
 }
 
+/// The same for `HTTP+JSON` and `http_json`.
+pub(crate) fn binding_letters(name: &str) -> CompactString {
+    name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase()).collect()
+}
+
+fn folded(text: &str) -> Cow<'static, str> {
+    text.to_lowercase().into()
+}
+
 fn own_labels(metadata: &Metadata, each: &mut impl FnMut(&str, &str)) {
     metadata.labels.iter().for_each(|(key, value)| each(key, value));
 }
 
-fn by_time<'a>(by: SortBy, stamps: &Stamps) -> Option<SortKey<&'a str>> {
+fn by_time(by: SortBy, stamps: &Stamps) -> Option<SortKey<'static>> {
     match by {
         SortBy::CreatedOn => Some(SortKey::Number(stamps.created_on)),
         SortBy::ModifiedOn => Some(SortKey::Number(stamps.modified_on)),
@@ -243,7 +281,6 @@ fn texts<'a>(
     content: Option<&'a Description>,
 ) -> Vec<Cow<'a, str>> {
     let (name, description) = (metadata.name.as_deref(), metadata.description.as_deref());
-    let folded = |text: &str| Cow::Owned(text.to_lowercase());
     match column {
         Column::Id => vec![id.into()],
         Column::Names => name.into_iter().chain([id]).map(Cow::Borrowed).collect(),
@@ -255,5 +292,7 @@ fn texts<'a>(
             names.dedup();
             names
         }
+        // Only artifacts are searched by these.
+        Column::FoldedTitle | Column::FoldedOwnTitle | Column::FoldedUrls => Vec::new(),
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use cardex_store::Position;
+pub(crate) use entries::binding_letters;
 pub use entries::{ArtifactEntry, Scope, VersionEntry};
 pub use summary::Summary;
 

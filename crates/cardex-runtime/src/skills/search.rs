@@ -1,6 +1,6 @@
 //! Finds entries by words and filters.
 
-use cardex_catalog::query::{Discovery, Ranked};
+use cardex_catalog::query::{Discovery, Ranked, Ranking};
 use cardex_catalog::{Catalog, Error, Reader, Result};
 use cardex_formats::KeyKind;
 
@@ -36,13 +36,14 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     let page = ranking.page(search.offset.unwrap_or(0), page_size(search.limit, 10));
     Ok(Found {
         count: ranking.count(),
-        hits: page.into_iter().filter_map(|ranked| hit(reader, ranked)).collect(),
+        hits: page.into_iter().filter_map(|ranked| hit(reader, &ranking, ranked)).collect(),
         semantic: ranking.used_model(),
         facets: facets::count(catalog, facets, &ranking).await?,
     })
 }
 
-fn hit(reader: Reader, Ranked { entry, score, part }: Ranked) -> Option<Hit> {
+fn hit<'a>(reader: Reader, ranking: &Ranking<'a>, ranked: Ranked<'a>) -> Option<Hit> {
+    let (entry, score, part) = (ranked.entry, ranked.score(), ranking.best_part(&ranked));
     let (scope, latest) = (&entry.scope, &entry.latest.as_ref()?.version);
     let description = &latest.content.description;
     Some(Hit {

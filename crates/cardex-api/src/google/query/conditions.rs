@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use cardex_catalog::Result;
+use cardex_catalog::query::SortBy;
 use cardex_catalog::records::Millis;
 use cardex_formats::KeyKind;
 use serde_json::Value;
@@ -41,9 +42,17 @@ pub(crate) enum Index {
     /// It is made of the group and the id, and ends with the id.
     Identity,
     Names,
+    Title,
     Prose,
     Labels,
     Urls,
+    Version,
+    Binding,
+    Health,
+    Signature,
+    Stamp(SortBy),
+    /// No resource here has a value.
+    Absent,
     /// Whole values are index keys, and are in the prose as well.
     Key(KeyKind),
 }

@@ -6,7 +6,7 @@ mod syntax;
 use cardex_catalog::Result;
 use conditions::Dialect;
 pub(super) use conditions::{Condition, Field, Index, Kind, Record, Test};
-pub(super) use syntax::Expression;
+pub(super) use syntax::{Expression, Operator};
 use syntax::{Parsed, Source};
 
 use super::input;

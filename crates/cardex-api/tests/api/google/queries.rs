@@ -107,19 +107,45 @@ async fn a_bad_query_is_refused_with_its_position() {
     registry.ask("agents", &[("orderBy", "colour")]).await.refused(400, "orderBy");
 }
 
-/// No index is used under `NOT`, so negating twice gives the answer of a plain scan.
+/// No index knows the location, and so none is used for a negation that has it: that answer is a plain scan's.
 #[tokio::test]
 async fn random_queries_never_fail_and_indexes_lose_nothing() {
     let (registry, random) = (three_agents().await, &mut StdRng::seed_from_u64(1));
+    let labels = json!({"labels": {"env": "two", "team": ""}});
+    registry.put("/apis/registry/v3/groups/p/artifacts/three", labels).await.expect(204);
+    let two = registry.get(&format!("{P}/agents/two")).await.ok();
+    let (time, url) = (two["createTime"].to_string(), two["protocols"][0]["interfaces"][0]["url"].to_string());
     let fields =
-        ["", "name:", "name=", "agentId:", "displayName:", "displayName=", "skills:", "skills.id=", "description:"];
-    let values = ["two", "p", "plan", "Workshop", "work*", "agents/three", "global", "ÉDITH", "*", "\"\"", "a2a_"];
+        ["", "name:", "name=", "agentId:", "displayName:", "displayName=", "displayName!=", "skills:"].into_iter();
+    let fields =
+        fields.chain(["skills.id=", "description:", "labels.env=", "labels.team:", "labels:", "attributes.a:"]);
+    let values =
+        ["two", "p", "plan", "Workshop", "work*", "*works", "agents/three", "global", "ÉDITH", "*", "\"\"", "a2a_"];
+    let mut conditions = Vec::from_iter(fields.flat_map(|field| values.map(|value| format!("{field}{value}"))));
+    for operator in ["=", "!=", ":", "<", "<=", ">", ">="] {
+        for (field, value) in [
+            ("createTime", &*time),
+            ("updateTime", &time),
+            ("version", "1.0.0"),
+            ("protocols.interfaces.url", &url),
+            ("protocols.interfaces.url", "https*"),
+            ("protocols.interfaces.protocolBinding", "JSONRPC"),
+            ("signed", "false"),
+            ("healthy", "false"),
+        ] {
+            conditions.push(format!("{field}{operator}{value}"));
+        }
+    }
+    let conditions = Vec::from_iter(conditions.iter().map(String::as_str));
     let joints = [" ", " ", " OR ", " OR ", " AND ", " -", "(", ")", "'", "!", "é"];
     let mut answered = 0;
-    for _ in 0..150 {
-        let pieces = (0..random.random_range(1..4)).flat_map(|_| [&joints[..], &fields, &values]).skip(1);
-        let text: String = pieces.map(|choices| *choices.choose(random).unwrap()).collect();
-        let doubled = format!("NOT (NOT ({text}))");
+    let mut joined = || {
+        let pieces = (0..random.random_range(2..4)).flat_map(|_| [&joints[..], &conditions]).skip(1);
+        pieces.map(|choices| *choices.choose(random).unwrap()).collect::<String>()
+    };
+    let joined = Vec::from_iter((0..120).map(|_| joined()));
+    for text in joined.into_iter().chain(conditions.iter().map(|condition| format!("-{condition}"))) {
+        let doubled = format!("NOT (NOT (({text}) AND location>a))");
         let by_words =
             async |text| search(&registry, json!({"searchString": text, "searchType": 1, "orderBy": "name"})).await;
         let by_filter = async |text| registry.ask("agents", &[("filter", text)]).await;
@@ -132,7 +158,7 @@ async fn random_queries_never_fail_and_indexes_lose_nothing() {
             }
         }
     }
-    assert!(answered > 150, "{answered}");
+    assert!(answered > 400, "{answered}");
 }
 
 #[tokio::test]

@@ -38,12 +38,10 @@ impl<'a> Reader<'a> {
     /// Hands them to `each` in order of creation, for as long as that returns true.
     pub fn servers(&self, query: &ServerQuery, mut each: impl FnMut(NamedServer<'a>) -> bool) {
         let shelf = &self.view.artifacts;
-        let of_type = shelf.with(Term::Type(ArtifactType::McpServer));
         let (visible, changed) = (self.visible(shelf), query.changed_since.and_then(|since| self.changed(since)));
-        let live = (!query.with_retired).then(|| shelf.with(Term::Live));
-        let mut required: Vec<_> =
-            [Some(of_type), live, visible.as_ref(), changed.as_ref()].into_iter().flatten().collect();
-        let mut found = IdSet::intersection(&mut required, &[]);
+        let terms =
+            [Term::Type(ArtifactType::McpServer)].into_iter().chain((!query.with_retired).then_some(Term::Live));
+        let mut found = shelf.with_all(terms, visible.iter().chain(&changed));
         if let Some(search) = query.search {
             found = self.perhaps_named(search, &found);
         }
@@ -59,10 +57,7 @@ impl<'a> Reader<'a> {
         let artifacts = recent(&self.view.artifacts, since, |entry| entry.artifact.stamps.modified_on)?;
         let versions = recent(&self.view.versions, since, |entry| entry.version.stamps.modified_on)?;
         let of_versions = versions.iter().map(|entry| entry.version.artifact);
-        let mut numbers: Vec<_> = artifacts.iter().map(|entry| entry.artifact.number).chain(of_versions).collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        Some(IdSet::from_sorted(numbers))
+        Some(IdSet::from_unsorted(artifacts.iter().map(|entry| entry.artifact.number).chain(of_versions).collect()))
     }
 }
 

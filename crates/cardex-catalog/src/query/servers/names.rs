@@ -26,14 +26,15 @@ impl<'a> Reader<'a> {
         } else if let Some(number) = name.strip_prefix(NUMBERED) {
             self.view.artifacts.get(number.parse().ok()?)?
         } else {
-            self.holder_of(name)?
+            self.first_claimant(name, |entry, name| self.claim(entry) == Some(name))?
         };
         let is_server = entry.scope.artifact_type == ArtifactType::McpServer && self.sees(&entry.scope);
         is_server.then(|| self.named(entry)).filter(|server| server.name == name)
     }
 
     pub fn named(&self, entry: &'a ArtifactEntry) -> NamedServer<'a> {
-        let holds = |name: &&str| self.holder_of(name).is_some_and(|holder| std::ptr::eq(holder, entry));
+        let claims = |other: &ArtifactEntry, name: &str| std::ptr::eq(other, entry) || self.claim(other) == Some(name);
+        let holds = |name: &&str| self.first_claimant(name, claims).is_some_and(|holder| std::ptr::eq(holder, entry));
         let name = self.claim(entry).filter(holds).map_or_else(|| derived(entry).into(), Cow::Borrowed);
         NamedServer { entry, name }
     }
@@ -73,15 +74,15 @@ impl<'a> Reader<'a> {
         names.next().filter(|name| !Self::is_derived_name(name))
     }
 
-    /// A retired server keeps its name only until another claims it.
-    fn holder_of(&self, name: &str) -> Option<&'a ArtifactEntry> {
+    /// The holder of a name, of those that have had it and still `claim` it. A retired server gives way to another.
+    fn first_claimant(&self, name: &str, claims: impl Fn(&ArtifactEntry, &str) -> bool) -> Option<&'a ArtifactEntry> {
         let versions = &self.view.versions;
-        let claims =
+        let named =
             versions.with(Term::Key(KeyKind::RegistryName, name)).iter().filter_map(|number| versions.get(number));
-        let mut claimants = claims
+        let mut claimants = named
             .filter(|claim| claim.version.state != State::Draft && self.sees(&claim.scope))
             .filter_map(|claim| Some(&**self.view.artifacts.get(claim.version.artifact)?))
-            .filter(|entry| self.claim(entry) == Some(name));
+            .filter(|entry| claims(entry, name));
         let first = claimants.next()?;
         Some(if first.scope.retired { claimants.find(|entry| !entry.scope.retired).unwrap_or(first) } else { first })
     }

@@ -28,10 +28,13 @@ impl<'a> Reader<'a> {
         let artifact = &server.entry.artifact;
         let mut entries: Vec<_> = self.view.versions_of(artifact.number).collect();
         entries.retain(|entry| entry.version.state != State::Draft);
-        let mut taken = HashSet::default();
+        // Most servers have one release, which has no rival for its name or for being the latest.
+        let (is_alone, mut taken) = (entries.len() == 1, HashSet::default());
         let release = |entry: &'a Arc<VersionEntry>| Release {
             entry,
-            version: free_name(&entry.version, &mut taken),
+            version: names(&entry.version)
+                .find(|name| is_alone || taken.insert(name.clone()))
+                .expect("they are endless"),
             is_latest: false,
             is_deleted: artifact.retired || entry.version.state == State::Disabled,
             updated_on: entry.version.stamps.modified_on.max(artifact.stamps.modified_on),
@@ -39,7 +42,8 @@ impl<'a> Reader<'a> {
         let mut releases: Vec<_> = entries.into_iter().rev().map(release).collect();
 
         let current = releases.iter_mut().filter(|each| !each.is_deleted && each.entry.version.state.is_current());
-        let ranked = current.map(|release| (release.version.parse::<semver::Version>().ok(), release));
+        let ranked = current
+            .map(|release| ((!is_alone).then(|| release.version.parse::<semver::Version>().ok()).flatten(), release));
         let latest = ranked.reduce(|latest, next| match (&latest.0, &next.0) {
             (Some(highest), Some(version)) if version.cmp_precedence(highest).is_lt() => latest,
             _ => next,
@@ -49,10 +53,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Its id, unless that is only its number and the document knows better.
-fn free_name<'a>(version: &'a Version, taken: &mut HashSet<Cow<'a, str>>) -> Cow<'a, str> {
+/// What it may be called, best first: its id, unless that is only its number and the document knows better.
+fn names(version: &Version) -> impl Iterator<Item = Cow<'_, str>> {
     let own = version.content.description.version.as_deref().filter(|_| version.id.parse() == Ok(version.order));
     let given = own.into_iter().chain([&*version.id]).filter(|name| is_one_version(name)).map(Cow::Borrowed);
-    let mut names = given.chain((version.order..).map(|number| format!("0+{number}").into()));
-    names.find(|name| taken.insert(name.clone())).expect("the names are endless")
+    given.chain((version.order..).map(|number| format!("0+{number}").into()))
 }

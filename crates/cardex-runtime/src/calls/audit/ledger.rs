@@ -77,8 +77,9 @@ impl Ledger {
     /// The clock's time in microseconds, or just after the last call's, so that the record keeps their order.
     pub(super) fn next_time(&self) -> i64 {
         let now = jiff::Timestamp::now().as_microsecond();
-        self.last_time.fetch_max(now - 1, Relaxed);
-        self.last_time.fetch_add(1, Relaxed) + 1
+        // A clock that was set right is believed.
+        let after = |last: i64| if (now..now + 1_000_000).contains(&last) { last + 1 } else { now };
+        after(self.last_time.update(Relaxed, Relaxed, after))
     }
 
     /// With a latency, it counts in the target's figures too.

@@ -115,7 +115,8 @@ fn scan(
     loop {
         let read = store.call_rows(&rows, last_tick, ROWS_PER_READ)?;
         for of_tick in read.chunk_by(|left, right| left.tick == right.tick) {
-            let is_wanted = |call: &RecordedCall| call.cursor <= from && call.record.at >= first && wanted(&call.record);
+            let is_wanted =
+                |call: &RecordedCall| call.cursor <= from && call.record.at >= first && wanted(&call.record);
             calls.extend(of_tick.iter().flat_map(calls_in).filter(is_wanted));
             scanned += of_tick.iter().map(|row| row.body.len()).sum::<usize>();
             last_tick = of_tick[0].tick - 1;

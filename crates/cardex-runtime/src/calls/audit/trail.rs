@@ -123,7 +123,8 @@ impl Trail {
     }
 
     fn hand_in(&mut self, counted_latency: Option<Duration>) {
-        (self.record.at, self.record.micros) = (self.pipeline.ledger.next_time(), self.started.elapsed().as_micros() as u64);
+        (self.record.at, self.record.micros) =
+            (self.pipeline.ledger.next_time(), self.started.elapsed().as_micros() as u64);
         let target = match &self.target {
             Subject::Group(group) => super::reading::prefix_of(group).into(),
             Subject::Unresolved(name) => name.to_string().into(),
