@@ -4,7 +4,7 @@ use cardex_catalog::query::{Page, Paging, SortBy};
 use cardex_catalog::{ArtifactEntry, Error, Reader, Result, Thing};
 use serde::Serialize;
 
-use super::entries::{self, Site};
+use super::entries::Site;
 use super::filter::Filter;
 use super::manifest::Manifest;
 use super::{offset_of, token_for};

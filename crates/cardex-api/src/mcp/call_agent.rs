@@ -4,8 +4,10 @@ use cardex_a2a::{ErrorKind, Event, Handler, Message, Outcome, Params, Part, Prot
 use cardex_catalog::{EntryName, Error, ErrorKind as Ours, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 use serde_json::{Map, Value};
 
+use super::tools;
 use crate::http::Call;
 use crate::relay::{Address, Relay};
 
@@ -46,7 +48,7 @@ pub(super) struct Answer {
     parts: Vec<Part>,
 }
 
-pub(super) async fn run(call: &Call<'_>, arguments: Map<String, Value>) -> Result<(String, Value)> {
+pub(super) async fn run(call: &Call<'_>, arguments: Map<String, Value>) -> Result<tools::Answer> {
     let arguments = serde_path_to_error::deserialize(Value::Object(arguments));
     let Arguments { entry, by_skill, text, data, task_id, context_id } =
         arguments.map_err(|error| Error::bad_request(error.to_string()))?;
@@ -72,7 +74,7 @@ pub(super) async fn run(call: &Call<'_>, arguments: Map<String, Value>) -> Resul
         Outcome::Sent(Event::Task(task)) | Outcome::Task(task) => task.into(),
         _ => return Err(Error::internal("a message was answered with neither a task nor a message")),
     };
-    Ok((answer.readable(), serde_json::to_value(answer).map_err(Error::internal)?))
+    Ok((answer.readable(), to_raw_value(&answer).map_err(Error::internal)?))
 }
 
 impl From<Task> for Answer {

@@ -5,6 +5,7 @@ use cardex_runtime::skills::refusal_text;
 use http::StatusCode;
 use serde_json::{Value, json};
 
+use super::Reply;
 use crate::http::reply;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +41,8 @@ impl Fault {
     }
 
     /// The reply to a message that is not fit to be run.
-    pub(super) fn refusal(self, id: Option<Value>) -> (StatusCode, Value) {
-        (StatusCode::BAD_REQUEST, self.reply(id))
+    pub(super) fn refusal(self, id: Option<Value>) -> (StatusCode, Reply) {
+        (StatusCode::BAD_REQUEST, Reply::Fault(self.reply(id)))
     }
 }
 

@@ -9,6 +9,8 @@ mod tools;
 
 use cardex_catalog::{Action, Error, ErrorKind, Resource, Result};
 use http::StatusCode;
+use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 pub use self::fault::{Code, Fault};
@@ -20,6 +22,24 @@ use crate::http::{Access, Call, Response, Routes, reply};
 
 pub const PATH: &str = "/mcp";
 const BATCH_LIMIT: usize = 32;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    Result { jsonrpc: &'static str, id: Option<Value>, result: Output },
+    Fault(Value),
+    Batch(Vec<Reply>),
+}
+
+/// A tool's data is written once, and never held as a tree.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    #[serde(flatten)]
+    members: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    structured_content: Option<Box<RawValue>>,
+}
 
 pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
     let mut face = routes.face(PATH, refusal);
@@ -36,11 +56,11 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
 fn refusal(error: &Error, _: &Settings) -> Response {
     let status = reply::status(error.kind);
     let code = if status.is_server_error() { Code::Internal } else { Code::InvalidRequest };
-    respond(status, &Fault::new(code, &error.message).reply(None))
+    respond(status, &Reply::Fault(Fault::new(code, &error.message).reply(None)))
 }
 
-fn respond(status: StatusCode, message: &Value) -> Response {
-    reply::with_status(status, reply::bytes(reply::JSON, message.to_string()))
+fn respond(status: StatusCode, message: &Reply) -> Response {
+    reply::with_status(status, reply::bytes(reply::JSON, serde_json::to_vec(message).expect("a reply is JSON")))
 }
 
 async fn serve(call: &Call<'_>) -> Result<Response> {
@@ -65,7 +85,7 @@ fn starts_sign_in(call: &Call, error: &Error) -> bool {
     error.kind == ErrorKind::Unauthenticated && call.app.settings.auth.oidc.enabled
 }
 
-async fn batch(call: &Call<'_>, messages: Vec<Value>) -> Result<Option<(StatusCode, Value)>> {
+async fn batch(call: &Call<'_>, messages: Vec<Value>) -> Result<Option<(StatusCode, Reply)>> {
     if !generation::has_batches(call) || !(1..=BATCH_LIMIT).contains(&messages.len()) {
         let message = format!("a batch takes 1 to {BATCH_LIMIT} messages, and exists only up to revision 2025-03-26");
         return Ok(Some(Fault::new(Code::InvalidRequest, message).refusal(None)));
@@ -74,11 +94,11 @@ async fn batch(call: &Call<'_>, messages: Vec<Value>) -> Result<Option<(StatusCo
     for message in messages {
         replies.extend(answer(call, message).await?.map(|(_, reply)| reply));
     }
-    Ok((!replies.is_empty()).then(|| (StatusCode::OK, replies.into())))
+    Ok((!replies.is_empty()).then(|| (StatusCode::OK, Reply::Batch(replies))))
 }
 
 /// `None` for a notification or a response, neither of which means anything to a server without state.
-async fn answer(call: &Call<'_>, mut message: Value) -> Result<Option<(StatusCode, Value)>> {
+async fn answer(call: &Call<'_>, mut message: Value) -> Result<Option<(StatusCode, Reply)>> {
     let id = message.get("id").filter(|id| id.is_string() || id.is_i64() || id.is_u64()).cloned();
     let is_response = message.get("result").or(message.get("error")).is_some();
     let is_sound = message["jsonrpc"] == "2.0" && (message["params"].is_object() || message["params"].is_null());
@@ -96,35 +116,35 @@ async fn answer(call: &Call<'_>, mut message: Value) -> Result<Option<(StatusCod
         Err(fault) => return Ok(Some(fault.refusal(id))),
     };
     Ok(Some(match run(call, generation, &method, message["params"].take()).await {
-        Some(Ok(result)) => {
-            let mut reply = json!({"jsonrpc": "2.0", "id": id});
-            reply["result"] = generation.complete(result);
-            (StatusCode::OK, reply)
+        Some(Ok(output)) => {
+            let result = Output { members: generation.complete(output.members), ..output };
+            (StatusCode::OK, Reply::Result { jsonrpc: "2.0", id, result })
         }
         Some(Err(error)) if starts_sign_in(call, &error) => return Err(error),
-        Some(Err(error)) => (StatusCode::OK, Fault::from(error).reply(id)),
+        Some(Err(error)) => (StatusCode::OK, Reply::Fault(Fault::from(error).reply(id))),
         None => {
             let fault = Fault::new(Code::MethodNotFound, format!("there is no method '{method:.80}' here"));
-            (generation.status_of_unknown_method(), fault.reply(id))
+            (generation.status_of_unknown_method(), Reply::Fault(fault.reply(id)))
         }
     }))
 }
 
 /// `None` if there is no such method.
-async fn run(call: &Call<'_>, generation: Generation, method: &str, params: Value) -> Option<Result<Value>> {
-    Some(match (method, generation) {
+async fn run(call: &Call<'_>, generation: Generation, method: &str, params: Value) -> Option<Result<Output>> {
+    let members = match (method, generation) {
         ("initialize", Generation::Handshake) => Ok(metadata::initialized(&params)),
         ("ping", Generation::Handshake) => Ok(json!({})),
         ("server/discover", Generation::Stateless) => {
             Ok(generation.cacheable(metadata::discovered(), metadata::TTL_MS))
         }
         ("tools/list", _) => Ok(generation.cacheable(tools::list(), metadata::TTL_MS)),
-        ("tools/call", _) => tools::call(call, params).await,
+        ("tools/call", _) => return Some(tools::call(call, params).await),
         // The next publish changes it.
         ("prompts/list", _) => prompts::list(call, params).await.map(|page| generation.cacheable(page, 0)),
         ("prompts/get", _) => prompts::get(call, params).await,
         _ => return None,
-    })
+    };
+    Some(members.map(|members| Output { members, structured_content: None }))
 }
 
 /// The `params` of `tools/call` and `prompts/get`.

@@ -6,9 +6,10 @@ use cardex_catalog::{Error, Result, Thing};
 use cardex_runtime::skills::{Operation, Outcome, Request, refusal_text};
 use futures_util::future::BoxFuture;
 use schemars::schema_for;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use super::{Named, call_agent, starts_sign_in};
+use super::{Named, Output, call_agent, starts_sign_in};
 use crate::http::{Call, reply};
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -29,8 +30,9 @@ struct Tool {
     run: Box<Run>,
 }
 
-/// Gives readable text, and the data that the output schema describes.
-type Run = dyn for<'a> Fn(&'a Call<'a>, Map<String, Value>) -> BoxFuture<'a, Result<(String, Value)>> + Send + Sync;
+/// Readable text, and the data that the output schema describes.
+pub(super) type Answer = (String, Box<RawValue>);
+type Run = dyn for<'a> Fn(&'a Call<'a>, Map<String, Value>) -> BoxFuture<'a, Result<Answer>> + Send + Sync;
 
 impl Tool {
     fn of(operation: Operation, title: &str) -> Self {
@@ -71,9 +73,9 @@ fn definition(name: &str, title: &str, [mut input, output]: [Value; 2], mut hint
     })
 }
 
-async fn run(call: &Call<'_>, request: Request) -> Result<(String, Value)> {
+async fn run(call: &Call<'_>, request: Request) -> Result<Answer> {
     match request.run(call.catalog(), &call.caller).await? {
-        Outcome::Done(answer) => Ok((answer.to_string(), serde_json::to_value(answer).map_err(Error::internal)?)),
+        Outcome::Done(answer) => Ok((answer.to_string(), to_raw_value(&answer).map_err(Error::internal)?)),
         Outcome::Missing(missing) => {
             Err(Error::bad_request(format!("{} Call again with `{}`.", missing.question, missing.fields.join("`, `"))))
         }
@@ -84,22 +86,21 @@ pub(super) fn list() -> Value {
     json!({"tools": TOOLS.iter().map(|tool| &tool.definition).collect::<Vec<_>>()})
 }
 
-pub(super) async fn call(call: &Call<'_>, params: Value) -> Result<Value> {
+pub(super) async fn call(call: &Call<'_>, params: Value) -> Result<Output> {
     let Named { name, arguments } = Named::of(params)?;
     let tool = TOOLS.iter().find(|tool| tool.definition["name"] == name);
     let tool = tool.ok_or_else(|| Error::not_found(Thing::Other, format_args!("tool '{name:.80}'")))?;
-    let result = |text: String, failed| json!({"content": [{"type": "text", "text": text}], "isError": failed});
+    let output = |text: String, data: Option<_>| Output {
+        members: json!({"content": [{"type": "text", "text": text}], "isError": data.is_none()}),
+        structured_content: data,
+    };
     match (tool.run)(call, arguments.unwrap_or_default()).await {
-        Ok((text, data)) => {
-            let mut result = result(text, false);
-            result["structuredContent"] = data;
-            Ok(result)
-        }
+        Ok((text, data)) => Ok(output(text, Some(data))),
         Err(error) if starts_sign_in(call, &error) => Err(error),
         Err(error) => {
             // The reply is a 200, so the dispatcher cannot tell that a right was missing.
             call.app.audit.observe(call, None, reply::status(error.kind));
-            Ok(result(refusal_text(&error), true))
+            Ok(output(refusal_text(&error), None))
         }
     }
 }
