@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::cards::{self, Card, MODES};
 use super::load::{Measure, Request, Target, UNIQUE};
 use super::nginx::{Nginx, comparison_heading};
-use super::registry::{Registry, V3, publish_request};
+use super::registry::{Registry, publish_request};
 use super::{Bench, heading, load, median, process, search};
 
 pub const USUAL: usize = 10_000;
@@ -88,37 +88,6 @@ pub fn start(bench: &Bench) -> Result<()> {
         println!("| {count} | {:.3} | {:.0} |", median(seconds), median(memory));
     }
     Ok(())
-}
-
-/// The other reads of Apicurio's API.
-pub fn apicurio(bench: &Bench) -> Result<()> {
-    let (cards, registry) = (numbered(USUAL), Registry::start(bench, USUAL, &[])?);
-    let sample = &shuffled(&cards)[..QUERIES];
-    let time = |operation: &str, path: &dyn Fn(&Card) -> String, holds: &dyn Fn(&Card, &Value) -> bool| {
-        let requests: Vec<_> = sample.iter().map(|card| Request::get(format!("{V3}{}", path(card)))).collect();
-        let check = |index: usize, body: &[u8]| {
-            ensure!(holds(sample[index], &serde_json::from_slice(body)?));
-            Ok(())
-        };
-        bench.beside_nginx(operation, &registry.target, &requests, check).map(drop)
-    };
-    let artifact = |card: &Card| format!("/groups/{}/artifacts/{}", card.group, card.id);
-    let counts = |answer: &Value, wanted: &dyn Fn(&Card) -> bool| {
-        answer["count"] == cards.iter().filter(|card| wanted(card)).count()
-    };
-    comparison_heading();
-    time("An artifact's metadata", &artifact, &|card, answer| answer["artifactId"] == card.id)?;
-    time("A version's content", &|card| format!("{}/versions/1.0.0/content", artifact(card)), &|card, answer| {
-        *answer == card.json
-    })?;
-    time("A group's artifacts by name", &|card| format!("/groups/{}/artifacts", card.group), &|card, answer| {
-        counts(answer, &|other| other.group == card.group)
-    })?;
-    time(
-        "Artifacts by label",
-        &|card| format!("/search/artifacts?labels=agent_card:skill:{}", card.skills[0]),
-        &|card, answer| counts(answer, &|other| other.skills.contains(&card.skills[0])),
-    )
 }
 
 /// Requests that each create a card with an id and content that nothing else has.

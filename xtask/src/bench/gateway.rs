@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use cardex_testkit::cards::card;
+use cardex_testkit::skills::server;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -24,7 +25,9 @@ const SPARE_FILES: u64 = 64;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let reply = json!({"jsonrpc": "2.0", "id": 1, "result": {"task": task("TASK_STATE_COMPLETED")}});
-    let mock = Nginx::start(LOAD_CORE, tempfile::tempdir()?, "", &format!("return 200 '{reply}';"))?;
+    let of_tool = json!({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": ANSWER}]}});
+    let replies = format!("location / {{ return 200 '{reply}'; }} location /mcp {{ return 200 '{of_tool}'; }}");
+    let mock = Nginx::start(LOAD_CORE, tempfile::tempdir()?, "", &replies)?;
     let upstream =
         format!("upstream mock {{ server {}; keepalive 64; keepalive_requests 100000000; }}", address(&mock.target));
     let relay = r#"location / { proxy_pass http://mock; proxy_http_version 1.1; proxy_set_header Connection ""; }"#;
@@ -33,6 +36,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     for id in ["plain", "inspected"] {
         register(&admin, id, &mock.target.url)?;
     }
+    let mut tools = server("com.example/tools", "1.0.0", &["translate"]);
+    tools["remotes"][0]["url"] = format!("{}/mcp", mock.target.url).into();
+    admin.send(&Request::post("/api/v1/groups/g/entries?id=tools", &tools))?;
+    let params = json!({"name": "translate", "arguments": {"text": QUESTION}});
+    let tool_call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
     let inspection =
         json!({"targets": ["g/inspected"], "detect": ["secrets", "personal", "injection"], "action": "redact"});
     admin.send(&put("inspections/all", &inspection))?;
@@ -45,6 +53,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         ("Cardex, from 0.3 to 1.0", &cardex, call("/gateway/agents/g/plain", "message/send", legacy)),
         ("Cardex, with inspection", &cardex, send("/gateway/agents/g/inspected", "SendMessage")),
         ("Cardex, by skill", &cardex, send("/gateway/skills/g/plain", "SendMessage")),
+        ("Cardex, an MCP tool", &cardex, Request::post("/gateway/mcp/g/tools", &tool_call)),
     ];
     for (name, target, request) in &loads {
         let reply = target.json(request)?;
@@ -53,14 +62,14 @@ pub fn run(bench: &Bench) -> Result<()> {
     let timed = loads.each_ref().map(|(_, target, request)| (*target, std::slice::from_ref(request)));
     let measures = bench.measure_in_turn(timed, READERS)?;
     // JSON-RPC's errors have the status 200, so only the audit tells that there were none.
-    let recorded = good_calls(&admin, "plain")? + good_calls(&admin, "inspected")?;
+    let recorded = ["plain", "inspected", "tools"].iter().map(|id| good_calls(&admin, id)).sum::<Result<u64>>()?;
     ensure!(
         recorded >= measures[1..].iter().map(|measure| measure.requests).sum(),
         "only {recorded} calls were recorded"
     );
 
     let direct = median_millis(bench, &mock.target, &loads[0].2)?;
-    heading(&["SendMessage", Measure::COLUMNS, "Of nginx", "Median ms added"]);
+    heading(&["Through", Measure::COLUMNS, "Of nginx", "Median ms added"]);
     for ((name, target, request), measure) in loads.iter().zip(measures) {
         let (share, added) =
             (measures[0].cpu_micros / measure.cpu_micros, median_millis(bench, target, request)? - direct);

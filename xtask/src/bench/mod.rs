@@ -6,9 +6,10 @@ mod a2a;
 mod access;
 mod cards;
 mod catalog;
+mod commands;
+mod faces;
 mod following;
 mod gateway;
-mod google;
 mod load;
 mod mcp;
 mod nginx;
@@ -33,13 +34,11 @@ type Scenario = fn(&Bench) -> Result<()>;
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("reads", catalog::reads),
-    ("google", google::reads),
     ("publish", catalog::publish),
     ("start", catalog::start),
     ("sizes", scale::sizes),
     ("shapes", scale::shapes),
     ("postgres", scale::postgres),
-    ("apicurio", catalog::apicurio),
     ("search", search::at_scale),
     ("open-catalogs", open_catalogs::run),
     ("formats", transfer::formats),
@@ -50,6 +49,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("workflows", workflows::run),
     ("access", access::run),
     ("following", following::run),
+    ("commands", commands::run),
     ("ui", ui::run),
 ];
 
@@ -75,6 +75,9 @@ pub struct Bench {
     /// How many runs the median is taken from
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Of the reads at each size and shape, times only those whose name holds this text
+    #[arg(long)]
+    only: Option<String>,
     /// Only fills the catalogs that the scenarios share, which needs no quiet machine
     #[arg(long)]
     prepare: bool,

@@ -79,7 +79,9 @@ impl Bench {
         let (nginx, files) = Nginx::serving(&bodies)?;
         let [ours, theirs] = self.measure_in_turn([(target, requests), (&nginx.target, &files)], READERS)?;
         let bytes = bodies.iter().map(Vec::len).sum::<usize>() / bodies.len();
-        println!("| {operation} | {bytes} | {ours} | {theirs} | {:.2} |", theirs.cpu_micros / ours.cpu_micros);
+        let share = theirs.cpu_micros / ours.cpu_micros;
+        let digits = (1.0 - share.log10().floor()).max(2.0) as usize;
+        println!("| {operation} | {bytes} | {ours} | {theirs} | {share:.digits$} |");
         Ok([ours, theirs])
     }
 }

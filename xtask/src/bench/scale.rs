@@ -2,53 +2,52 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cardex_testkit::postgres::Database;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Bench;
 use super::cards::Card;
 use super::catalog::{LARGE, USUAL};
+use super::faces::{Reads, card_by_id, full, time_all};
 use super::load::{Request, Target};
 use super::nginx::comparison_heading;
 use super::registry::{Registry, V3, publish_request};
 
 const SAMPLES: usize = 200;
+const ADMIN_KEY: &str = "the-admin-key-of-this-benchmark";
 const MANY: usize = 10_000;
-
-/// Times requests that are made from numbers spread evenly below `range`.
-struct Reads<'a> {
-    bench: &'a Bench,
-    target: &'a Target,
-    of: String,
-    range: usize,
-}
 
 pub fn sizes(bench: &Bench) -> Result<()> {
     comparison_heading();
     [1000, LARGE].into_iter().try_for_each(|count| {
         let registry = Registry::start(bench, count, &[])?;
-        common(bench, &registry.target, count, count.to_string())
+        time_all(bench, &registry.target, count, count.to_string())
     })
 }
 
 pub fn million(bench: &Bench) -> Result<()> {
     comparison_heading();
     let registry = Registry::start(bench, 1_000_000, &[])?;
-    common(bench, &registry.target, 1_000_000, "1000000".into())?;
+    time_all(bench, &registry.target, 1_000_000, "1000000".into())?;
     let memory = super::process::memory_mib(registry.target.pid)?.0;
     println!("\nIt started in {:.0} s, and takes {memory:.0} MiB.", registry.start.as_secs_f64());
     Ok(())
 }
 
-/// The database's own time is not counted, so look at the rate as well.
+/// With authentication on, read by a key that may not see everything.
+/// The database's own time is not counted, so look at the rate of publishes as well.
 pub fn postgres(bench: &Bench) -> Result<()> {
     let database = Database::create().context("PostgreSQL is not installed")?;
-    let registry = Registry::start(bench, 0, &[("CARDEX_STORAGE_DATABASE_URL", &database.url())])?;
-    registry.target.send_many(USUAL, 32, |number| publish_request(&Card::numbered(number)))?;
+    let settings = [("CARDEX_STORAGE_DATABASE_URL", &*database.url()), ("CARDEX_AUTH_ADMIN_KEY", ADMIN_KEY)];
+    let registry = Registry::start(bench, 0, &settings)?;
+    let admin = registry.target.with_token(ADMIN_KEY);
+    admin.send_many(LARGE, 64, |number| publish_request(&Card::numbered(number)))?;
+    let key = admin.json(&Request::post("/api/v1/keys", &json!({"name": "reader", "role": "reader"})))?;
+    let reader = admin.with_token(key["secret"].as_str().context("no key was made")?);
     comparison_heading();
-    common(bench, &registry.target, USUAL, format!("{USUAL} on PostgreSQL"))?;
-    println!("| A publish, by 64 writers | | {} |", bench.measure(&registry.target, &super::catalog::new_cards(), 64)?);
+    time_all(bench, &reader, LARGE, format!("{LARGE} on PostgreSQL"))?;
+    println!("| A publish, by 64 writers | | {} |", bench.measure(&admin, &super::catalog::new_cards(), 64)?);
     Ok(())
 }
 
@@ -59,34 +58,6 @@ pub fn shapes(bench: &Bench) -> Result<()> {
     card_by_id(&reads)?;
     let registry = Registry::start(bench, USUAL, &[])?;
     [many_versions, many_groups, many_skills, during_writes].iter().try_for_each(|shape| shape(bench, &registry.target))
-}
-
-fn common(bench: &Bench, target: &Target, count: usize, of: String) -> Result<()> {
-    let reads = Reads { bench, target, of, range: count - 20 };
-    let (card, agents) = (Card::numbered, |query: String| format!("/.well-known/agents?{query}"));
-    let artifacts = |query: String| format!("{V3}/search/artifacts?{query}");
-    let finds = |_, answer: &Value| answer["count"].as_u64() > Some(0);
-    let word = |number| card(number).name.split(' ').next().unwrap_or_default().to_owned();
-    card_by_id(&reads)?;
-    reads.time("A page by skill", |number| agents(format!("skill={}", card(number).skills[0])), finds)?;
-    reads.time("A page at any depth", |number| agents(format!("offset={number}")), full("agents"))?;
-    let negated = |number| agents(format!("capability=streaming:false&offset={}", number % 200));
-    reads.time("A page by a negated filter", negated, full("agents"))?;
-    reads.time("A page by a substring", |number| agents(format!("name={}", &word(number)[1..])), finds)?;
-    reads.time("A page by a wildcard", |number| artifacts(format!("name={}*", word(number))), finds)?;
-    let by_label = |number| artifacts(format!("labels=agent_card:skill:{}", card(number).skills[0]));
-    reads.time("A page by label", by_label, finds)?;
-    let sorted = |number| artifacts(format!("orderby=name&offset={number}"));
-    reads.time("A sorted page at any depth", sorted, full("artifacts"))
-}
-
-fn card_by_id(reads: &Reads) -> Result<()> {
-    let path = |Card { group, id, .. }| format!("/.well-known/agents/{group}/{id}");
-    reads.time(
-        "A card by id",
-        |number| path(Card::numbered(number)),
-        |number, card| *card == Card::numbered(number).json,
-    )
 }
 
 fn many_versions(bench: &Bench, target: &Target) -> Result<()> {
@@ -159,25 +130,4 @@ fn during_writes(bench: &Bench, target: &Target) -> Result<()> {
         println!("| A page by skill, during {rate:.0} publishes a second | | {} |", measure?);
         Ok(())
     })
-}
-
-fn full(member: &str) -> impl Fn(usize, &Value) -> bool {
-    move |_, page| page[member].as_array().is_some_and(|items| items.len() == 20)
-}
-
-impl Reads<'_> {
-    fn time(
-        &self,
-        operation: &str,
-        path: impl Fn(usize) -> String,
-        holds: impl Fn(usize, &Value) -> bool,
-    ) -> Result<()> {
-        let number = |index: usize| index * self.range / SAMPLES;
-        let requests: Vec<_> = (0..SAMPLES).map(number).map(path).map(Request::get).collect();
-        let check = |index: usize, body: &[u8]| {
-            ensure!(holds(number(index), &serde_json::from_slice(body)?));
-            Ok(())
-        };
-        self.bench.beside_nginx(&format!("{operation}, of {}", self.of), self.target, &requests, check).map(drop)
-    }
 }
