@@ -8,9 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::App;
-
-/// A document up to this size takes less time to read than to hand to another thread.
-const INLINE_BYTES: usize = 32 << 10;
+use crate::http::body::off_thread_if_large;
 
 /// A time, written as RFC 3339 has it.
 pub(crate) struct Time(pub Millis);
@@ -48,11 +46,6 @@ pub(crate) async fn server_document(
 }
 
 pub(crate) async fn server(app: &App, entry: &VersionEntry) -> Result<Server> {
-    let bytes = app.catalog.content(entry).await?;
-    let server = match bytes.len() <= INLINE_BYTES {
-        true => Server::read(&bytes),
-        false => tokio::task::spawn_blocking(move || Server::read(&bytes)).await?,
-    };
     // The validity level NONE lets in what cannot be read, and that must not fail a whole page.
-    Ok(server.unwrap_or_default())
+    off_thread_if_large(app.catalog.content(entry).await?, |bytes| Ok(Server::read(bytes).unwrap_or_default())).await
 }

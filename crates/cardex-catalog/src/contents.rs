@@ -59,14 +59,20 @@ impl Contents {
         if let Some(bytes) = self.cache.get(&blob) {
             return Ok(bytes);
         }
+        let bytes = Bytes::from(match self.store.content_at_once(&blob.0) {
+            Some(bytes) => bytes,
+            None => self.load(blob).await?,
+        });
+        self.cache.insert(blob, bytes.clone());
+        Ok(bytes)
+    }
+
+    async fn load(&self, blob: Digest) -> Result<Vec<u8>> {
         let store = self.store.clone();
         let turn = tokio::time::timeout(WAIT_LIMIT, self.loads.clone().acquire_owned()).await;
         let turn = turn.map_err(|_| Error::new(ErrorKind::Unavailable, "the database is slow to answer; try again"))?;
         let (stored, _) = tokio::task::spawn_blocking(move || (store.content(&blob.0), turn)).await?;
-        let bytes =
-            Bytes::from(stored?.ok_or_else(|| Error::not_found(Thing::Content, "content any more: it was erased"))?);
-        self.cache.insert(blob, bytes.clone());
-        Ok(bytes)
+        stored?.ok_or_else(|| Error::not_found(Thing::Content, "content any more: it was erased"))
     }
 
     pub fn forget_all(&self) {

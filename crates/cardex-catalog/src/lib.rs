@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod archive;
+mod aside;
 mod bindings;
 mod catalog;
 mod change;
@@ -35,6 +36,7 @@ pub mod workflows;
 mod writer;
 
 pub use access::{Action, Caller, Resource, Role, Visibility};
+pub use aside::aside;
 pub use bindings::{Binding, BindingTerms};
 pub use catalog::Catalog;
 pub use error::{Error, ErrorKind, Result, Thing};

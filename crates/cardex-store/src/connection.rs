@@ -117,3 +117,8 @@ impl Insert<'_> {
         format!("INSERT INTO {table} ({}) VALUES {} {on_conflict}", columns.join(", "), values.join(", "))
     }
 }
+
+/// `$1, $2` and so on.
+pub(crate) fn places(count: usize) -> String {
+    Vec::from_iter((1..=count).map(|place| format!("${place}"))).join(", ")
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::connection::{Insert, Value};
+use crate::connection::{Insert, Row, Value, places};
 use crate::transaction::PUT_CONTENTS;
 use crate::{Result, Store};
 
@@ -10,6 +10,29 @@ use crate::{Result, Store};
 pub const CONTENTS_PER_CALL: usize = 2000;
 
 impl Store {
+    pub fn content(&self, digest: &[u8; 32]) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT bytes FROM cardex_contents WHERE digest = $1";
+        self.readers
+            .run(|connection| connection.query_one(sql, &[Value::Bytes(digest)], |row| Ok(row.bytes(0)?.into())))
+    }
+
+    /// Small content, if it can be read sooner than the work could be handed to another thread.
+    pub fn content_at_once(&self, digest: &[u8; 32]) -> Option<Vec<u8>> {
+        let sql = "SELECT bytes FROM cardex_contents WHERE digest = $1 AND length(bytes) <= 32768";
+        let read = |row: &dyn Row| Ok(row.bytes(0)?.into());
+        self.readers.run_at_once(|connection| connection.query_one(sql, &[Value::Bytes(digest)], read))?
+    }
+
+    /// Each of these digests that is stored, with up to `bytes` of its content.
+    pub fn starts_of_contents(&self, digests: &[[u8; 32]], bytes: usize) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
+        let places = places(digests.len());
+        let sql = format!("SELECT digest, substr(bytes, 1, {bytes}) FROM cardex_contents WHERE digest IN ({places})");
+        let digests: Vec<_> = digests.iter().map(|digest| Value::Bytes(digest)).collect();
+        self.readers.run(|connection| {
+            connection.query_all(&sql, &digests, |row| Ok((row.bytes(0)?.into(), row.bytes(1)?.into())))
+        })
+    }
+
     /// The bytes of those digests that are stored.
     pub fn contents(&self, digests: &[[u8; 32]]) -> Result<HashMap<[u8; 32], Vec<u8>>> {
         self.select_contents("bytes", digests).map(HashMap::from_iter)
@@ -35,8 +58,8 @@ impl Store {
     }
 
     fn select_contents(&self, column: &str, digests: &[[u8; 32]]) -> Result<Vec<([u8; 32], Vec<u8>)>> {
-        let places: Vec<_> = (1..=digests.len()).map(|place| format!("${place}")).collect();
-        let sql = format!("SELECT digest, {column} FROM cardex_contents WHERE digest IN ({})", places.join(", "));
+        let places = places(digests.len());
+        let sql = format!("SELECT digest, {column} FROM cardex_contents WHERE digest IN ({places})");
         let values: Vec<_> = digests.iter().map(|digest| Value::Bytes(digest)).collect();
         self.readers.run(|connection| {
             connection.query_all(&sql, &values, |row| {

@@ -81,6 +81,15 @@ impl Database {
         Ok(value)
     }
 
+    /// Like [`Self::run`], but only where that waits for neither a network nor a connection.
+    pub fn run_at_once<T>(&self, work: impl FnOnce(&mut dyn Connection) -> Result<T>) -> Option<T> {
+        let mut pool = Some(self.pool()).filter(|pool| pool.free > 0 && matches!(self.backend, Backend::Sqlite(_)))?;
+        let mut loan = Loan { connection: pool.idle.pop()?, permit: Permit(self) };
+        pool.free -= 1;
+        drop(pool);
+        work(&mut *loan).ok().inspect(|_| loan.release())
+    }
+
     /// Runs one statement that is safe to repeat, and returns the number of rows changed.
     pub fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
         self.run(|connection| connection.execute(sql, parameters))

@@ -1,6 +1,6 @@
 //! How each source's last sync went.
 
-use crate::connection::{Insert, Value};
+use crate::connection::{Insert, Value, places};
 use crate::{Result, Store};
 
 const IDS_PER_QUERY: usize = 500;
@@ -56,6 +56,6 @@ impl Store {
 }
 
 fn among(sources: &[String]) -> (String, Vec<Value<'_>>) {
-    let places: Vec<_> = (1..=sources.len()).map(|place| format!("${place}")).collect();
-    (format!("WHERE source IN ({})", places.join(", ")), sources.iter().map(|source| Value::Text(source)).collect())
+    let places = places(sources.len());
+    (format!("WHERE source IN ({places})"), sources.iter().map(|source| Value::Text(source)).collect())
 }

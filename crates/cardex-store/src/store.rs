@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::connection::Value;
 use crate::database::{Backend, Database};
 use crate::sqlite::FolderLock;
 use crate::{Error, LogEntry, Position, Progress, RecordRow, Result, Transaction};
@@ -99,23 +98,6 @@ impl Store {
         let mut connection = self.begin()?.connection;
         let held = log::holds(&mut *connection, position)?;
         connection.end("ROLLBACK").map(|()| held)
-    }
-
-    pub fn content(&self, digest: &[u8; 32]) -> Result<Option<Vec<u8>>> {
-        let sql = "SELECT bytes FROM cardex_contents WHERE digest = $1";
-        self.readers
-            .run(|connection| connection.query_one(sql, &[Value::Bytes(digest)], |row| Ok(row.bytes(0)?.into())))
-    }
-
-    /// Each of these digests that is stored, with up to `bytes` of its content.
-    pub fn starts_of_contents(&self, digests: &[[u8; 32]], bytes: usize) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
-        let places: Vec<_> = (1..=digests.len()).map(|place| format!("${place}")).collect();
-        let places = places.join(", ");
-        let sql = format!("SELECT digest, substr(bytes, 1, {bytes}) FROM cardex_contents WHERE digest IN ({places})");
-        let digests: Vec<_> = digests.iter().map(|digest| Value::Bytes(digest)).collect();
-        self.readers.run(|connection| {
-            connection.query_all(&sql, &digests, |row| Ok((row.bytes(0)?.into(), row.bytes(1)?.into())))
-        })
     }
 
     /// Up to `limit` log entries after `revision`, in order.

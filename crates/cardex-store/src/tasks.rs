@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::connection::Value::{Integer, OptionalText, Text};
-use crate::connection::{Connection, Insert, Value};
+use crate::connection::{Connection, Insert, Value, places};
 use crate::{Result, Store};
 
 /// How long a task stays held without [`Store::hold_tasks`].
@@ -156,8 +156,8 @@ impl Store {
 
     /// The number of events of each of these tasks that exists.
     pub fn task_lengths(&self, ids: &[String]) -> Result<Vec<(String, i64)>> {
-        let places: Vec<_> = (1..=IDS_AT_ONCE).map(|place| format!("${place}")).collect();
-        let sql = format!("SELECT id, length FROM cardex_tasks WHERE id IN ({})", places.join(", "));
+        let places = places(IDS_AT_ONCE);
+        let sql = format!("SELECT id, length FROM cardex_tasks WHERE id IN ({places})");
         self.activity.run(|connection| {
             let mut lengths = Vec::new();
             for ids in ids.chunks(IDS_AT_ONCE) {

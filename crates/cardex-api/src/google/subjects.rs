@@ -112,8 +112,8 @@ impl Record for Member<'_> {
         let optional = |text: Option<&str>| passes(text.unwrap_or_default());
         let any_part = |test: &dyn Fn(Part) -> bool| own.is_some_and(|own| own.parts.iter().any(test));
         let any_key = |kind| own.is_some_and(|own| own.values(kind).any(passes));
-        let mut interfaces = views::interfaces_of(collection, entry).iter();
-        match field.trim_start_matches("protocols.") {
+        let interfaces = || views::interfaces_of(collection, entry).iter();
+        match field.strip_prefix("protocols.").unwrap_or(field) {
             "name" => passes(&collection.resource_name(&scope.group, &scope.id)),
             "agentId" | "mcpServerId" | "endpointId" | "skillId" => passes(&collection.urn(scope)),
             "registryResource" => optional(views::registry_resource(entry).as_deref()),
@@ -124,10 +124,10 @@ impl Record for Member<'_> {
             "labels" if key.is_empty() => entry.artifact.metadata.labels.keys().any(|key| passes(key)),
             "labels" => entry.artifact.metadata.labels.get(key).is_some_and(|value| passes(value)),
             "type" => passes(views::protocol(entry)),
-            "protocolVersion" => interfaces.any(|each| passes(&each.protocol_version)),
-            "interfaces.url" => interfaces.any(|each| passes(&each.url)),
+            "protocolVersion" => interfaces().any(|each| passes(&each.protocol_version)),
+            "interfaces.url" => interfaces().any(|each| passes(&each.url)),
             "interfaces.protocolBinding" | "interfaces.transport" => {
-                interfaces.any(|each| optional(views::binding(&each.protocol_binding)))
+                interfaces().any(|each| optional(views::binding(&each.protocol_binding)))
             }
             "skills.id" => any_key(KeyKind::Skill),
             "skills.tags" => any_key(KeyKind::Tag),

@@ -115,7 +115,7 @@ pub(crate) async fn next_chunk(body: &mut Incoming, patience: Duration) -> Resul
     Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
 }
 
-pub(super) async fn off_thread_if_large<T: Send + 'static>(bytes: Bytes, work: fn(&[u8]) -> Result<T>) -> Result<T> {
+pub(crate) async fn off_thread_if_large<T: Send + 'static>(bytes: Bytes, work: fn(&[u8]) -> Result<T>) -> Result<T> {
     if bytes.len() <= INLINE_BYTES { work(&bytes) } else { tokio::task::spawn_blocking(move || work(&bytes)).await? }
 }
 

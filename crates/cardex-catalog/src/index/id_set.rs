@@ -260,7 +260,7 @@ impl Bitmap {
     }
 
     /// Keeps the numbers whose membership equals `wanted`.
-    pub fn sift(&self, list: &mut Vec<Number>, wanted: bool) {
+    fn sift(&self, list: &mut Vec<Number>, wanted: bool) {
         // Without a branch, since membership is unpredictable.
         let (numbers, mut kept) = (&mut list[..], 0);
         for index in 0..numbers.len() {
@@ -271,7 +271,12 @@ impl Bitmap {
         list.truncate(kept);
     }
 
-    fn contains(&self, number: Number) -> bool {
+    pub fn count_among(&self, numbers: &[Number]) -> usize {
+        let word = |number: &Number| self.words.get(*number as usize / 64).copied().unwrap_or(0);
+        numbers.iter().map(|number| word(number) >> (number % 64) & 1).sum::<u64>() as usize
+    }
+
+    pub fn contains(&self, number: Number) -> bool {
         self.words.get(number as usize / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
     }
 

@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use tokio::runtime::{Handle, RuntimeFlavor};
+use crate::aside;
 
 #[derive(Clone)]
 pub(crate) struct OnDemand<I> {
@@ -24,12 +24,7 @@ impl<I> OnDemand<I> {
     pub fn get(&self, build: impl FnOnce() -> I) -> &I {
         self.built.get().unwrap_or_else(|| {
             self.wanted.store(true, Ordering::Relaxed);
-            let built = || self.built.get_or_init(build);
-            // This may take seconds, so the thread's other requests move to another.
-            match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
-                Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(built),
-                _ => built(),
-            }
+            aside(|| self.built.get_or_init(build))
         })
     }
 

@@ -39,20 +39,19 @@ impl Order {
 
     /// Up to `limit` members of a selection, after the first `skip`. `None` selects all.
     pub fn page(&self, selection: Option<&IdSet>, mut skip: usize, limit: usize, descending: bool) -> Vec<Number> {
-        let (selection, mut page, mut selected) = (selection.map(IdSet::to_bitmap), Vec::new(), Vec::new());
+        let (selection, mut page) = (selection.map(IdSet::to_bitmap), Vec::new());
         for run in directed(self.0.iter(), descending) {
             if page.len() == limit {
                 break;
             }
-            let members = selection.as_ref().map_or(&run[..], |selection| {
-                run[..].clone_into(&mut selected);
-                selection.sift(&mut selected, true);
-                &selected
-            });
-            if skip < members.len() {
-                page.extend(directed(members.iter(), descending).skip(skip).take(limit - page.len()));
+            let count = selection.as_ref().map_or(run.len(), |selection| selection.count_among(run));
+            if skip < count {
+                let is_selected =
+                    |number: &Number| selection.as_ref().is_none_or(|selection| selection.contains(*number));
+                let members = directed(run.iter().copied(), descending).filter(is_selected).take(count);
+                page.extend(members.skip(skip).take(limit - page.len()));
             }
-            skip = skip.saturating_sub(members.len());
+            skip = skip.saturating_sub(count);
         }
         page
     }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::markdown::{self, Node};
+use crate::http::body::off_thread_if_large;
 use crate::http::{Access, Call, Response, gzip};
 use crate::native::Api;
 use crate::native::access::time;
@@ -195,9 +196,13 @@ impl Content {
         if entry.version.state == State::Disabled || entry.version.content.size > limit {
             return Ok(Self::default());
         }
-        let (bytes, read) =
-            (call.catalog().content(entry).await?, if is_skill { Self::of_skill } else { Self::parsed });
-        Ok(tokio::task::spawn_blocking(move || read(&bytes)).await?.unwrap_or_default())
+        let bytes = call.catalog().content(entry).await?;
+        let content = match is_skill {
+            // A small archive may hold much.
+            true => tokio::task::spawn_blocking(move || Self::of_skill(&bytes)).await?,
+            false => off_thread_if_large(bytes, |bytes| Ok(Self::parsed(bytes))).await?,
+        };
+        Ok(content.unwrap_or_default())
     }
 
     fn of_skill(bytes: &[u8]) -> Option<Self> {

@@ -13,7 +13,6 @@ use cardex_formats::inspection::{Hit, Scanner, redacted};
 pub use content::Content;
 use external::External;
 pub(super) use stream::Stream;
-use tokio::runtime::{Handle, RuntimeFlavor};
 
 use super::rulebook::{Case, Rule};
 use super::{Refusal, Report, Stage};
@@ -84,12 +83,8 @@ impl Checks {
     }
 }
 
-/// A scan borrows the message, so it is the thread's other work that moves away. That takes a runtime with several.
 fn aside_if_large<T>(bytes: usize, scan: impl FnOnce() -> T) -> T {
-    match bytes > INLINE_BYTES && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
-        true => tokio::task::block_in_place(scan),
-        false => scan(),
-    }
+    if bytes > INLINE_BYTES { cardex_catalog::aside(scan) } else { scan() }
 }
 
 /// Notes a finding by its name, and says whether to redact it.
