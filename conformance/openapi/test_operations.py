@@ -27,7 +27,8 @@ EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 4))
 SEED = int(os.environ.get("OPENAPI_SEED", 1))
 NOT_SERVED = "contract|gitops|snapshots|/usage/|}/export"
 
-hypothesis.configuration.set_hypothesis_home_dir(os.path.join(tempfile.gettempdir(), "cardex-hypothesis"))
+HOME = tempfile.TemporaryDirectory()
+hypothesis.configuration.set_hypothesis_home_dir(HOME.name)
 
 
 @schemathesis.serializer("application/zip")

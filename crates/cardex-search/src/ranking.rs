@@ -55,16 +55,24 @@ impl Ranking {
     }
 
     fn share_held(&self, passage: &Passage) -> f32 {
-        let mut held = vec![false; self.sought.len()];
-        let mut note = |word: &str, _| {
-            // Stemming is slow, and changes only the end of a word.
-            let may_be =
-                |stem: &str| word.as_bytes().starts_with(&stem.as_bytes()[..stem.len().saturating_sub(2).max(1)]);
-            for (sought, held) in self.sought.iter().zip(&mut held).filter(|(_, held)| !**held) {
-                *held = sought.stems.iter().any(|stem| !stem.is_empty() && may_be(stem) && *stem == *text::stem(word));
+        let (mut held, mut lowered) = (vec![false; self.sought.len()], String::new());
+        for text in passage.name_and_texts() {
+            text.clone_into(&mut lowered);
+            lowered.make_ascii_lowercase();
+            // Most texts hold none of the words, and looking is far quicker than splitting.
+            let lacking = self.sought.iter().zip(&held).filter(|(_, held)| !**held);
+            if text.is_ascii()
+                && !lacking.flat_map(|(sought, _)| sought.roots()).any(|(root, _)| lowered.contains(root))
+            {
+                continue;
             }
-        };
-        passage.name_and_texts().for_each(|text| text::each_word(text, &mut note));
+            text::each_word(text, &mut |word, _| {
+                for (sought, held) in self.sought.iter().zip(&mut held).filter(|(_, held)| !**held) {
+                    let mut likely = sought.roots().filter(|(root, _)| word.starts_with(root));
+                    *held = likely.any(|(_, stem)| stem == word || stem == text::stem(word));
+                }
+            });
+        }
         self.sought.iter().zip(held).filter(|(_, held)| *held).map(|(sought, _)| sought.weight).sum()
     }
 }

@@ -1,11 +1,13 @@
 //! Asks the user.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, BufRead, IsTerminal, Read};
 
 use anyhow::{Result, ensure};
 use cardex_formats::syntax;
 
 use crate::output;
+
+const SECRET_BYTES: u64 = 64 << 10;
 
 /// Whether somebody is there to answer.
 pub fn is_attended() -> bool {
@@ -28,8 +30,12 @@ pub fn secret(what: &str) -> Result<String> {
         terminal.write_str(&format!("{what}: "))?;
         terminal.read_secure_line()?
     } else {
-        let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes)?;
+        let (mut stdin, mut bytes) = (io::stdin().lock().take(SECRET_BYTES), Vec::new());
+        stdin.read_until(b'\n', &mut bytes)?;
+        // In UTF-16 that byte alone ends no line.
+        if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            stdin.read_to_end(&mut bytes)?;
+        }
         syntax::text(&bytes)?.lines().next().unwrap_or_default().into()
     };
     ensure!(!line.trim().is_empty(), "{what}: none was given; type it, or send it on standard input");

@@ -146,6 +146,9 @@ mod tests {
 
     #[test]
     fn a_new_certificate_is_taken_up_and_a_broken_one_is_not() {
+        if Command::new("openssl").arg("version").output().is_err() {
+            return eprintln!("skipped: openssl is not installed");
+        }
         let file = tempfile::NamedTempFile::new().unwrap();
         let first = issue(file.path());
         let settings = ServerSettings { tls_certificate: Some(file.path().into()), ..ServerSettings::default() };

@@ -46,8 +46,7 @@ pub(super) async fn list(call: &Call<'_>) -> Result<Response> {
         from: query.text("cursor").map_or(Ok((0, 0)), cursor)?,
         limit: query.amount("limit", 30, 1..=100)?,
     };
-    // A shorter text is in no word that an index knows, or in every derived name.
-    let may_scan = wanted.search.as_ref().is_some_and(|search| search.len() <= "cardex.".len())
+    let may_scan = wanted.search.as_deref().is_some_and(is_vague)
         || wanted.updated_since.is_some()
         || wanted.version.as_ref().is_some_and(|version| version != "latest");
     call.detach_if(may_scan, |call| page(call, wanted)).await
@@ -88,6 +87,12 @@ async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
         items.push(items::one(&call.app, server, release).await?);
     }
     list_of(items, next.map(|version| format!("{}.{}", version.artifact, version.order)))
+}
+
+/// Whether it may be in every derived name, or ends without a word that an index knows.
+fn is_vague(search: &str) -> bool {
+    let own = search.rsplit('/').next().unwrap_or(search).as_bytes();
+    search.len() <= "cardex.".len() || !own.windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic))
 }
 
 fn list_of(servers: Vec<Json>, next_cursor: Option<String>) -> Result<Response> {

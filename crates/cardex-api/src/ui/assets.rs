@@ -35,7 +35,7 @@ pub(super) fn build() -> String {
 }
 
 pub(super) async fn serve(call: &Call<'_>) -> Result<Response> {
-    static PACKED: LazyLock<Cache<String, Bytes>> = LazyLock::new(|| Cache::new(16));
+    static PACKED: LazyLock<Cache<(String, &str), Bytes>> = LazyLock::new(|| Cache::new(16));
 
     // What is kept for good under another release's address must not be this one's.
     let is_ours = call.text_param("build")? == build();
@@ -46,7 +46,7 @@ pub(super) async fn serve(call: &Call<'_>) -> Result<Response> {
     };
     let mut response = if gzip::is_accepted(call) {
         let pack = || gzip::pack(text().as_bytes(), Compression::default());
-        gzip::packed(media_type, PACKED.get_or_insert_with(call.head.uri.path(), pack)?)
+        gzip::packed(media_type, PACKED.get_or_insert_with(&(build(), media_type), pack)?)
     } else {
         reply::bytes(media_type, text())
     };

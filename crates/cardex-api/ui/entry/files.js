@@ -8,7 +8,7 @@ import { copyButton, listing } from "../parts/code.js";
 import { icon } from "../parts/icons.js";
 import { markdown } from "../parts/markdown.js";
 import { empty, notice, switcher } from "../parts/widgets.js";
-import { contentFrame, loadEntry, pinOf } from "./frame.js";
+import { asked, contentFrame, loadEntry, pinOf } from "./frame.js";
 
 /** @param {Visit} visit */
 export default async function files(visit) {
@@ -17,7 +17,7 @@ export default async function files(visit) {
     /** @type {Files} */
     const found = await get(
       `${entryApi(entry)}/files`,
-      { version: visit.query.get("version"), path: visit.query.get("path") },
+      { version: asked(entry, visit), path: visit.query.get("path") },
       visit.signal,
     );
     const address = (/** @type {string} */ path) => entryPage(entry, "files", { version: pinOf(entry), path });

@@ -25,6 +25,13 @@ const titleOf = (entry) => entry.name ?? entry.version?.name ?? entry.artifactId
 /** @param {Visit} visit @returns {Promise<Entry>} */
 export const loadEntry = (visit) => get(entryApi(named(visit)), { version: visit.query.get("version") }, visit.signal);
 
+/**
+ * How to ask for the version that is shown. The latest goes unnamed, as in the answers that the shell holds.
+ * @param {Entry} entry
+ * @param {Visit} visit
+ */
+export const asked = (entry, visit) => (entry.latest ? visit.query.get("version") : entry.version?.id);
+
 /** The version that links should keep to, unless it is the latest. @param {Entry} entry */
 export const pinOf = (entry) => (entry.version?.id === entry.latest ? undefined : entry.version?.id);
 

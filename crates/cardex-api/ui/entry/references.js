@@ -7,7 +7,7 @@ import { count } from "../lib/words.js";
 import { graph } from "../parts/graph.js";
 import { icon } from "../parts/icons.js";
 import { empty, notice, section, typeTile } from "../parts/widgets.js";
-import { contentFrame, loadEntry } from "./frame.js";
+import { asked, contentFrame, loadEntry } from "./frame.js";
 
 const LIMIT = 40;
 
@@ -15,7 +15,7 @@ const LIMIT = 40;
 export default async function references(visit) {
   const entry = await loadEntry(visit);
   return contentFrame(entry, "references", async (version) => {
-    const which = { version: visit.query.get("version"), limit: LIMIT };
+    const which = { version: asked(entry, visit), limit: LIMIT };
     /** @type {[Dependants, Dependencies]} */
     const [users, used] = await Promise.all([
       get(`${entryApi(entry)}/dependants`, which, visit.signal),

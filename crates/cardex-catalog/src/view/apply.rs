@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{ArtifactEntry, Scope, Summary, VersionEntry, View};
 use crate::BranchId;
+use crate::index::Term;
 use crate::records::{Artifact, Edit, Number, TableEdit, Version};
 
 /// The edits to one artifact and its versions.
@@ -72,7 +73,8 @@ impl View {
 
         let latest = self.on_branch(number, &BranchId::LATEST).find(|entry| entry.version.state.is_current()).cloned();
         let summary = latest.as_ref().map(|latest| Summary::of(&artifact, &latest.version)).unwrap_or_default();
-        self.artifacts.set(number, Some(Arc::new(ArtifactEntry { artifact, scope, latest, summary })));
+        let version_count = self.versions.with(Term::Of(number)).len() as u32;
+        self.artifacts.set(number, Some(Arc::new(ArtifactEntry { artifact, scope, latest, summary, version_count })));
     }
 
     fn rescope_versions(&mut self, artifact: Number, scope: Scope) -> Arc<Scope> {

@@ -32,6 +32,7 @@ pub struct ArtifactEntry {
     /// The version that is served when none is named.
     pub latest: Option<Arc<VersionEntry>>,
     pub summary: Summary,
+    pub(super) version_count: u32,
 }
 
 #[derive(Debug)]

@@ -100,6 +100,12 @@ impl View {
         self.versions.having(Term::Of(artifact))
     }
 
+    /// Like [`Self::versions_of`], but most entries have one version, and then it looks nothing up.
+    pub(crate) fn history<'a>(&'a self, entry: &'a ArtifactEntry) -> impl Iterator<Item = &'a Arc<VersionEntry>> {
+        let only = entry.latest.as_ref().filter(|_| entry.version_count == 1);
+        only.into_iter().chain(only.is_none().then(|| self.versions_of(entry.artifact.number)).into_iter().flatten())
+    }
+
     /// The places and version numbers on a branch, from the tip back.
     pub(crate) fn places(&self, artifact: Number, branch: &BranchId) -> impl Iterator<Item = (u32, Number)> + use<'_> {
         let range = (artifact, branch.clone(), 0)..=(artifact, branch.clone(), u32::MAX);

@@ -16,6 +16,8 @@ use crate::governance::{Facts, Tab};
 
 /// The most agents that one call tries.
 const ATTEMPT_LIMIT: usize = 5;
+/// Asking the policies about more would hold up the other requests of a thread.
+const MANY_AGENTS: usize = 256;
 
 impl Pipeline {
     /// The agents in these groups that match and that the caller may send a message, in the order in which to try them:
@@ -23,10 +25,16 @@ impl Pipeline {
     pub fn candidates(&self, context: &CallContext, groups: &[GroupId], query: &Discovery) -> Vec<EntryName> {
         let view = self.catalog.view();
         let mut ranked = self.ranked(view.reader(&context.caller), groups, query, None);
-        ranked.retain(|entry| {
+        let are_many = ranked.len() > MANY_AGENTS;
+        let may_call = |entry: &&Arc<VersionEntry>| {
             let streams = Target::streams(&entry.version.content.description);
             self.may_call(&view, context, entry, if streams { Operation::Stream } else { Operation::Send })
-        });
+        };
+        if are_many {
+            cardex_catalog::aside(|| ranked.retain(may_call))
+        } else {
+            ranked.retain(may_call)
+        }
         ranked.into_iter().map(|entry| entry.scope.name()).collect()
     }
 

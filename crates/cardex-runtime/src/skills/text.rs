@@ -1,5 +1,6 @@
 //! Answers and refusals as text for people and models.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Formatter, Result, from_fn};
 
 use cardex_catalog::Error;
@@ -113,12 +114,18 @@ fn place(path: &str) -> impl Display {
 }
 
 /// A publisher's text, kept short and unable to pass for another line of the answer.
-fn one_line(text: &str) -> String {
+fn one_line(text: &str) -> Cow<'_, str> {
+    let start = &text[..text.floor_char_boundary(DESCRIPTION_CHARACTERS)];
+    if start.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+        && start.len() == text.len().min(DESCRIPTION_CHARACTERS)
+    {
+        return if start.len() == text.len() { text.into() } else { [start, "…"].concat().into() };
+    }
     let mut letters =
         text.chars().map(|letter| if letter.is_control() || letter.is_whitespace() { ' ' } else { letter });
     let mut line: String = letters.by_ref().take(DESCRIPTION_CHARACTERS).collect();
     line.extend(letters.next().map(|_| '…'));
-    line
+    line.into()
 }
 
 fn lower(value: impl std::fmt::Debug) -> String {

@@ -26,6 +26,14 @@ pub(crate) struct Sought {
     pub weight: f32,
 }
 
+impl Sought {
+    /// Each stem, after what its words start with. Stemming is slow, and changes only the end of a word.
+    pub fn roots(&self) -> impl Iterator<Item = (&str, &str)> {
+        let stems = self.stems.iter().filter(|stem| !stem.is_empty());
+        stems.map(|stem| (&stem[..stem.ceil_char_boundary(stem.len().saturating_sub(2).max(1))], &**stem))
+    }
+}
+
 /// Working space for one query. The tables are by slot.
 struct Scorer<'a> {
     words: &'a Words,

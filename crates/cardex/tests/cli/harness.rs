@@ -131,7 +131,7 @@ impl Ran {
 }
 
 /// A machine with only Rust may lack it, and what needs it is then left out.
-pub fn is_installed(program: &str) -> bool {
+fn is_installed(program: &str) -> bool {
     Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
 }
 

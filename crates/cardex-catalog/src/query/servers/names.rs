@@ -26,15 +26,18 @@ impl<'a> Reader<'a> {
         } else if let Some(number) = name.strip_prefix(NUMBERED) {
             self.view.artifacts.get(number.parse().ok()?)?
         } else {
-            self.first_claimant(name, |entry, name| self.claim(entry) == Some(name))?
+            self.holder_of(name)?
         };
         let is_server = entry.scope.artifact_type == ArtifactType::McpServer && self.sees(&entry.scope);
         is_server.then(|| self.named(entry)).filter(|server| server.name == name)
     }
 
     pub fn named(&self, entry: &'a ArtifactEntry) -> NamedServer<'a> {
-        let claims = |other: &ArtifactEntry, name: &str| std::ptr::eq(other, entry) || self.claim(other) == Some(name);
-        let holds = |name: &&str| self.first_claimant(name, claims).is_some_and(|holder| std::ptr::eq(holder, entry));
+        let holds = |name: &&str| {
+            // The only version with that name can be none but its own.
+            self.versions_named(name).len() == 1
+                || self.holder_of(name).is_some_and(|holder| std::ptr::eq(holder, entry))
+        };
         let name = self.claim(entry).filter(holds).map_or_else(|| derived(entry).into(), Cow::Borrowed);
         NamedServer { entry, name }
     }
@@ -67,22 +70,24 @@ impl<'a> Reader<'a> {
     }
 
     /// The name in its newest version that has one. A later tool list does not rename a server.
-    fn claim(&self, entry: &ArtifactEntry) -> Option<&'a str> {
-        let released = self.view.versions_of(entry.artifact.number).filter(|each| each.version.state != State::Draft);
+    fn claim(&self, entry: &'a ArtifactEntry) -> Option<&'a str> {
+        let released = self.view.history(entry).filter(|each| each.version.state != State::Draft);
         let mut names =
             released.filter_map(|each| each.version.content.description.values(KeyKind::RegistryName).next());
         names.next().filter(|name| !Self::is_derived_name(name))
     }
 
-    /// The holder of a name, of those that have had it and still `claim` it. A retired server gives way to another.
-    fn first_claimant(&self, name: &str, claims: impl Fn(&ArtifactEntry, &str) -> bool) -> Option<&'a ArtifactEntry> {
-        let versions = &self.view.versions;
-        let named =
-            versions.with(Term::Key(KeyKind::RegistryName, name)).iter().filter_map(|number| versions.get(number));
-        let mut claimants = named
+    fn versions_named(&self, name: &str) -> &'a IdSet {
+        self.view.versions.with(Term::Key(KeyKind::RegistryName, name))
+    }
+
+    /// A retired server keeps its name only until another claims it.
+    fn holder_of(&self, name: &str) -> Option<&'a ArtifactEntry> {
+        let claims = self.versions_named(name).iter().filter_map(|number| self.view.versions.get(number));
+        let mut claimants = claims
             .filter(|claim| claim.version.state != State::Draft && self.sees(&claim.scope))
             .filter_map(|claim| Some(&**self.view.artifacts.get(claim.version.artifact)?))
-            .filter(|entry| claims(entry, name));
+            .filter(|entry| self.claim(entry) == Some(name));
         let first = claimants.next()?;
         Some(if first.scope.retired { claimants.find(|entry| !entry.scope.retired).unwrap_or(first) } else { first })
     }

@@ -24,9 +24,9 @@ pub struct Release<'a> {
 
 impl<'a> Reader<'a> {
     /// Oldest first, without drafts.
-    pub fn releases(&self, server: &NamedServer) -> Vec<Release<'a>> {
+    pub fn releases(&self, server: &NamedServer<'a>) -> Vec<Release<'a>> {
         let artifact = &server.entry.artifact;
-        let mut entries: Vec<_> = self.view.versions_of(artifact.number).collect();
+        let mut entries: Vec<_> = self.view.history(server.entry).collect();
         entries.retain(|entry| entry.version.state != State::Draft);
         // Most servers have one release, which has no rival for its name or for being the latest.
         let (is_alone, mut taken) = (entries.len() == 1, HashSet::default());

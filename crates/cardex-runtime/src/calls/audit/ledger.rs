@@ -90,9 +90,11 @@ impl Ledger {
         let line = String::from_utf8(line).expect("JSON is text");
 
         let mut batch = self.gathering();
-        batch.strangers += usize::from(caller.is_anonymous());
-        if caller.is_anonymous() && batch.strangers > STRANGERS_PER_BATCH {
-            return;
+        if caller.is_anonymous() {
+            batch.strangers += 1;
+            if batch.strangers > STRANGERS_PER_BATCH {
+                return;
+            }
         }
         if batch.bodies.is_empty() {
             self.arrived.notify_one();

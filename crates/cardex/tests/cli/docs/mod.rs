@@ -59,6 +59,9 @@ fn follow(page: &Page) {
         printed += &reader.follow(step);
     }
     reader.finish();
+    if page.steps.iter().any(|step| step.line.starts_with("curl ")) && !reader::has_curl() {
+        return eprintln!("{} was followed without its curl lines, which take curl 7.82", page.name);
+    }
     for (_, text) in PRINTED.iter().filter(|(name, _)| *name == page.name) {
         assert!(printed.contains(text), "{text:?} is not in {printed}");
     }

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::page::{Page, Step};
 use super::scene::Scene;
-use crate::harness::{Ran, Typed, is_installed};
+use crate::harness::{Ran, Typed};
 
 /// Lines that hold one of these go on until they are ended, so they are followed to their first output.
 const ENDLESS: [&str; 3] = ["cardex watch", " --watch ", "curl -N "];
@@ -72,7 +72,7 @@ impl Reader {
             self.scene.desk.server = Some(Server::start(&mut self.scene.desk.shell(&script)).unwrap());
             return None;
         }
-        if line.starts_with("curl ") && !is_installed("curl") {
+        if line.starts_with("curl ") && !has_curl() {
             return None;
         }
         if line.starts_with(ASKS) {
@@ -98,4 +98,10 @@ impl Reader {
         let err = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
         Ran { status: i32::from(out.is_err()), out: out.unwrap_or_default(), err }
     }
+}
+
+/// The manual uses `--json`, which came with curl 7.82. A machine with only Rust may have none.
+pub fn has_curl() -> bool {
+    let probe = std::process::Command::new("curl").args(["--json", "{}", "--version"]).output();
+    probe.is_ok_and(|output| output.status.success())
 }
