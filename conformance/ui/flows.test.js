@@ -224,6 +224,8 @@ flow("a draft is approved, and another is rejected with a reason", async (page) 
     "",
     showcase.author,
   );
+  await visit(page, "/entries/finance/risky/files");
+  await sees(page, '"defaultInputModes"');
   await visit(page, "/review");
   await follow(page, "finance/receipts@1.1.0");
   await sees(page.locator("ins"), "Reads fuel receipts");
