@@ -151,7 +151,7 @@ flow("problems show in place, and a dropped file is published", async (page) => 
     [...Buffer.from(`\ufeff${card}`, "utf16le")],
   );
   await page.getByLabel("Document").dispatchEvent("drop", { dataTransfer });
-  await page.locator(".notice.good").waitFor();
+  await sees(page, "It is JSON in UTF-16");
   assert.equal(await page.getByLabel("Document").inputValue(), card);
   await press(page, "Publish");
   await sees(page, "It came as a file.");

@@ -16,6 +16,7 @@ use super::registry::{Registry, V3};
 use super::{Bench, heading, process};
 
 const MINUTES: u64 = 20;
+const EDITED: usize = 2000;
 const CLIENTS: u64 = 4;
 /// Each client waits this long between requests, so that the load does not depend on the machine.
 const PAUSE: Duration = Duration::from_millis(10);
@@ -43,12 +44,13 @@ pub fn run(bench: &Bench) -> Result<()> {
     })
 }
 
-/// One in ten is a write. It changes an entry and adds none, so that any growth is not the catalog's.
+/// One in ten is a write. It changes one of a few entries, so that the catalog itself soon stops growing.
 fn request(random: &mut StdRng) -> Request {
     let Card { group, id, skills, .. } = Card::numbered(random.random_range(0..LARGE));
     let word = cards::word(random);
     match random.random_range(0..10) {
         0 => {
+            let Card { group, id, .. } = Card::numbered(random.random_range(0..EDITED));
             let labels = json!({"labels": {"mark": word}, "description": format!("Now about {word}")});
             Request { method: Method::PUT, ..Request::post(format!("{V3}/groups/{group}/artifacts/{id}"), &labels) }
         }
