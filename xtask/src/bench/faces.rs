@@ -170,7 +170,7 @@ impl Reads<'_> {
         request: impl Fn(usize) -> Request,
         holds: impl Fn(usize, &Value) -> bool,
     ) -> Result<()> {
-        if self.bench.only.as_ref().is_some_and(|only| !operation.contains(only)) {
+        if !self.bench.only.is_empty() && !self.bench.only.iter().any(|only| operation.contains(only)) {
             return Ok(());
         }
         // The first may build an index. If the second is slow, checking all samples would take minutes.

@@ -75,9 +75,9 @@ pub struct Bench {
     /// How many runs the median is taken from
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Of the reads at each size and shape, times only those whose name holds this text
+    /// Of the reads at each size and shape, times only those whose name holds one of these texts
     #[arg(long)]
-    only: Option<String>,
+    only: Vec<String>,
     /// Only fills the catalogs that the scenarios share, which needs no quiet machine
     #[arg(long)]
     prepare: bool,

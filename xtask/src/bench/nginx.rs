@@ -1,6 +1,7 @@
 //! nginx sending the same bytes as files: the ceiling that reads are held against.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -8,6 +9,9 @@ use tempfile::TempDir;
 use super::load::{Measure, READERS, Request, Target};
 use super::process::{self, Running, SERVER_CORE};
 use super::{Bench, heading};
+
+/// Slower reads are sent one at a time. Side by side, none might end within a run.
+const SLOW: Duration = Duration::from_millis(20);
 
 pub struct Nginx {
     pub target: Target,
@@ -77,7 +81,12 @@ impl Bench {
         };
         let bodies: Vec<_> = requests.iter().enumerate().map(answer).collect::<Result<_>>()?;
         let (nginx, files) = Nginx::serving(&bodies)?;
-        let [ours, theirs] = self.measure_in_turn([(target, requests), (&nginx.target, &files)], READERS)?;
+        let began = Instant::now();
+        target.send(&requests[0])?;
+        let [ours, theirs] = match began.elapsed() < SLOW {
+            true => self.measure_in_turn([(target, requests), (&nginx.target, &files)], READERS)?,
+            false => [self.measure(target, requests, 1)?, self.measure(&nginx.target, &files, READERS)?],
+        };
         let bytes = bodies.iter().map(Vec::len).sum::<usize>() / bodies.len();
         let share = theirs.cpu_micros / ours.cpu_micros;
         let digits = (1.0 - share.log10().floor()).max(2.0) as usize;
