@@ -30,7 +30,18 @@ pub fn clean_command(program: impl AsRef<Path>) -> Command {
 /// Sends a signal to a process that the test started.
 pub fn signal(id: u32, name: &str) -> Result<()> {
     ensure!(Command::new("sh").arg("-c").arg(format!("kill -s {name} {id}")).status()?.success(), "kill failed");
+    if name == "STOP" {
+        // Its other threads run on until the one that got the signal has had its turn.
+        crate::eventually("every thread has stopped", || is_stopped(id));
+    }
     Ok(())
+}
+
+/// Always true where there is no `/proc` to tell.
+fn is_stopped(id: u32) -> bool {
+    let threads = std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let mut states = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("status")).ok());
+    states.all(|status| status.contains("State:\tT"))
 }
 
 impl Server {
