@@ -6,6 +6,7 @@ use xmlschema::Pattern;
 use xmlschema::datatype::Datatype;
 
 use super::schemas::{Schemas, Target};
+use crate::syntax::MAX_DEPTH;
 use crate::xml::grammar::listed;
 use crate::xml::{Findings, Node, children, children_named};
 
@@ -24,7 +25,8 @@ pub(super) fn check<'a>(schemas: &Schemas<'a>, node: Node<'a>, findings: &mut Fi
 /// The built-in type at the end of a chain of restrictions. `None` for lists, unions and complex types.
 fn builtin_under<'a>(schemas: &Schemas<'a>, node: Node<'a>, attribute: &str) -> Option<&'a str> {
     let mut target = schemas.type_in(node, attribute)?;
-    loop {
+    // `chains` splits a name at white space, so it misses a cycle through an invalid one.
+    for _ in 0..=MAX_DEPTH {
         match target {
             Target::Builtin(name) => return Some(name),
             Target::Declared(simple) if simple.tag_name().name() == "simpleType" => {
@@ -34,6 +36,7 @@ fn builtin_under<'a>(schemas: &Schemas<'a>, node: Node<'a>, attribute: &str) -> 
             _ => return None,
         }
     }
+    None
 }
 
 fn check_restriction<'a>(restriction: Node<'a>, builtin: Option<&str>, findings: &mut Findings<'a>) {

@@ -65,3 +65,12 @@ fn names_resolve_in_supplied_schemas_and_are_trusted_in_others() {
         assert_eq!(Xsd.analyze(&whole).unwrap().problems.len(), problems, "{included}");
     }
 }
+
+#[test]
+fn a_cycle_through_an_invalid_name_ends() {
+    for name in ["a b", ""] {
+        let body = format!(r#"<xs:simpleType name="{name}"><xs:restriction base="{name}"/></xs:simpleType>"#);
+        let problems = analyze(Xsd, &schema(&body)).problems;
+        assert!(problems.iter().any(|each| each.message.contains("not a valid value of 'base'")), "{problems:?}");
+    }
+}
