@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use crate::distinct::distinct;
 use crate::format::Format;
-use crate::xml::{self, Findings, Node, Sources, children, children_named};
+use crate::xml::{self, Findings, Node, PlainAttributes, Sources, children, children_named};
 use crate::{Analysis, Description, Document, Key, KeyKind, Problem, Unreadable, xsd};
 
 const NAMESPACE_1: &str = "http://schemas.xmlsoap.org/wsdl/";
@@ -54,13 +54,13 @@ fn check_element<'a>(element: Node<'a>, findings: &mut Findings<'a>) {
     for child in children(element) {
         let tag = child.tag_name().name();
         // WSDL 1.1 lets operations be overloaded.
-        if let Some(name) = child.attribute("name").filter(|name| tag != "operation" && !seen.insert((tag, *name))) {
+        if let Some(name) = child.plain("name").filter(|name| tag != "operation" && !seen.insert((tag, *name))) {
             findings.report(child, format_args!("the {tag} '{name}' is declared twice"));
         }
     }
     if element.has_tag_name((NAMESPACE_1, "portType")) {
         let messages = children(element).flat_map(|operation| children_named(operation, &["input", "output", "fault"]));
-        for message in messages.filter(|message| !message.has_attribute("message")) {
+        for message in messages.filter(|message| !message.has_plain("message")) {
             findings.report(message, format_args!("<{}> needs the attribute 'message'", message.tag_name().name()));
         }
     }
@@ -72,14 +72,14 @@ fn types<'a>(root: Node<'a>) -> impl Iterator<Item = Node<'a>> {
 }
 
 fn locations<'a>(root: Node<'a>) -> impl Iterator<Item = &'a str> {
-    let descriptions = children_named(root, &["import", "include"]).filter_map(|import| import.attribute("location"));
-    let schemas = types(root).flat_map(|node| node.attribute("schemaLocation").into_iter().chain(xsd::locations(node)));
+    let descriptions = children_named(root, &["import", "include"]).filter_map(|import| import.plain("location"));
+    let schemas = types(root).flat_map(|node| node.plain("schemaLocation").into_iter().chain(xsd::locations(node)));
     descriptions.chain(schemas)
 }
 
 fn describe(root: Node) -> Description {
-    let key = |kind, node: Node| Some(Key(kind, node.attribute("name")?.into()));
-    let mut keys = Vec::from_iter(root.attribute("targetNamespace").map(|name| Key(KeyKind::Namespace, name.into())));
+    let key = |kind, node: Node| Some(Key(kind, node.plain("name")?.into()));
+    let mut keys = Vec::from_iter(root.plain("targetNamespace").map(|name| Key(KeyKind::Namespace, name.into())));
     for child in children(root) {
         match child.tag_name().name() {
             "service" => keys.extend(key(KeyKind::Service, child)),
@@ -94,7 +94,7 @@ fn describe(root: Node) -> Description {
     let service = children_named(root, &["service"]).next();
     Description {
         dialect: edition(root).map(|(dialect, _)| dialect.into()),
-        name: root.attribute("name").or_else(|| service?.attribute("name")).map(Into::into),
+        name: root.plain("name").or_else(|| service?.plain("name")).map(Into::into),
         text: xml::documentation(root).or_else(|| xml::documentation(service?)),
         keys: keys.into_iter().collect(),
         ..Description::default()

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Node;
+use super::{Node, PlainAttributes};
 use crate::Problem;
 
 const MAX_PROBLEMS: usize = 100;
@@ -26,7 +26,7 @@ impl<'a> Findings<'a> {
                 (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
             }
             offset = element.range().start;
-            let name = element.ancestors().find_map(|node| node.attribute("name"));
+            let name = element.ancestors().find_map(|node| node.plain("name"));
             Problem::new(name.unwrap_or(element.tag_name().name()), message).at(line, column)
         });
         located.collect()

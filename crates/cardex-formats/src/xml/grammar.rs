@@ -1,6 +1,6 @@
 //! Checks the elements of an XML vocabulary against a table of their attributes and children.
 
-use super::{Findings, Node, qualify};
+use super::{Findings, Node, PlainAttributes, qualify};
 
 /// What one element may hold. Lists of names are separated by spaces.
 pub(crate) struct Rule {
@@ -54,7 +54,7 @@ impl Grammar {
 
     fn check_attributes<'a>(&self, element: Node<'a>, rule: &Rule, findings: &mut Findings<'a>) {
         let tag = element.tag_name().name();
-        for missing in rule.required.split_ascii_whitespace().filter(|name| !element.has_attribute(*name)) {
+        for missing in rule.required.split_ascii_whitespace().filter(|name| !element.has_plain(name)) {
             findings.report(element, format_args!("<{tag}> needs the attribute '{missing}'"));
         }
         for attribute in element.attributes().filter(|attribute| attribute.namespace().is_none()) {

@@ -9,7 +9,7 @@ mod source;
 
 pub(crate) use canonical::canonical;
 pub(crate) use findings::Findings;
-pub(crate) use names::{Name, children, children_named, documentation, qualify};
+pub(crate) use names::{Name, PlainAttributes, children, children_named, documentation, qualify};
 pub(crate) use source::{Sources, Trees, root_is_in};
 
 use crate::format::Format;

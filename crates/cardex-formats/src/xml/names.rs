@@ -11,6 +11,21 @@ pub(crate) struct Name<'a> {
     pub local: &'a str,
 }
 
+/// Attributes without a namespace. `Node::attribute("ref")` would also take another vocabulary's `dfdl:ref`.
+pub(crate) trait PlainAttributes<'a> {
+    fn plain(&self, name: &str) -> Option<&'a str>;
+
+    fn has_plain(&self, name: &str) -> bool {
+        self.plain(name).is_some()
+    }
+}
+
+impl<'a> PlainAttributes<'a> for Node<'a> {
+    fn plain(&self, name: &str) -> Option<&'a str> {
+        self.attributes().find(|each| each.name() == name && each.namespace().is_none()).map(|each| each.value())
+    }
+}
+
 /// Expands an attribute value such as `xs:string`. `None` if its prefix is not declared.
 pub(crate) fn qualify<'a>(node: Node<'a>, spelled: &'a str) -> Option<Name<'a>> {
     Some(match spelled.trim().split_once(':') {

@@ -9,7 +9,7 @@ use super::schemas::{Schemas, Space, Target};
 use super::{NAMESPACE, facets};
 use crate::Problem;
 use crate::xml::grammar::listed;
-use crate::xml::{Findings, Node, children, children_named, qualify};
+use crate::xml::{Findings, Node, PlainAttributes, children, children_named, qualify};
 
 pub(super) fn check(schemas: &Schemas) -> Vec<Problem> {
     let root = schemas.roots[0];
@@ -19,14 +19,14 @@ pub(super) fn check(schemas: &Schemas) -> Vec<Problem> {
         return findings.into_problems();
     }
     for &inclusion in schemas.unusable.iter().filter(|inclusion| inclusion.parent() == Some(root)) {
-        let location = inclusion.attribute("schemaLocation").unwrap_or_default();
+        let location = inclusion.plain("schemaLocation").unwrap_or_default();
         findings.report(
             inclusion,
             format_args!("the reference '{location}' is not an XML schema for the namespace that it is used for"),
         );
     }
     for import in children_named(root, &["import"]) {
-        if import.attribute("namespace").is_some_and(|namespace| namespace == schemas.namespace_of(root)) {
+        if import.plain("namespace").is_some_and(|namespace| namespace == schemas.namespace_of(root)) {
             findings.report(import, "a schema's own namespace is brought in by <include>, not <import>");
         }
     }
@@ -58,7 +58,7 @@ fn check_values<'a>(node: Node<'a>, findings: &mut Findings<'a>) {
             findings.report(node, format_args!("'{value}' is not a valid value of '{}'", attribute.name()));
         }
     }
-    let bound = |name| node.attribute(name).map_or(Some(1), |value| value.trim().parse::<u64>().ok());
+    let bound = |name| node.plain(name).map_or(Some(1), |value| value.trim().parse::<u64>().ok());
     if let (Some(min), Some(max)) = (bound("minOccurs"), bound("maxOccurs"))
         && min > max
     {
@@ -67,7 +67,7 @@ fn check_values<'a>(node: Node<'a>, findings: &mut Findings<'a>) {
 }
 
 fn check_combinations<'a>(node: Node<'a>, findings: &mut Findings<'a>) {
-    let has = |attribute| node.has_attribute(attribute);
+    let has = |attribute| node.has_plain(attribute);
     let holds = |names| children_named(node, names).next().is_some();
     let holds_type = || holds(&["simpleType", "complexType"]);
     let parent = node.parent_element().map_or("", |parent| parent.tag_name().name());
@@ -77,7 +77,7 @@ fn check_combinations<'a>(node: Node<'a>, findings: &mut Findings<'a>) {
         "element" | "attribute" if has("ref") && (has("type") || holds_type()) => "may not have both 'ref' and a type",
         "element" | "attribute" if has("type") && holds_type() => "may not have both 'type' and a type of its own",
         "element" | "attribute" if has("default") && has("fixed") => "may not have both 'default' and 'fixed'",
-        "attribute" if has("default") && node.attribute("use") == Some("required") => "is required, so has no default",
+        "attribute" if has("default") && node.plain("use") == Some("required") => "is required, so has no default",
         "restriction" if parent == "simpleType" && has("base") == holds_type() => "needs either 'base' or a type",
         "list" if has("itemType") == holds_type() => "needs either 'itemType' or a type",
         "union" if !has("memberTypes") && !holds_type() => "needs member types",
@@ -119,8 +119,8 @@ fn check_repeats<'a>(schemas: &Schemas<'a>, node: Node<'a>, findings: &mut Findi
     let is_global = node.tag_name().name() == "schema";
     let (mut declared, mut element_types) = (HashSet::new(), HashMap::new());
     for child in children(node) {
-        let (Some(space), Some(name)) = (Space::of(child), child.attribute("name")) else { continue };
-        let key = (space, name, child.attribute("form"));
+        let (Some(space), Some(name)) = (Space::of(child), child.plain("name")) else { continue };
+        let key = (space, name, child.plain("form"));
         if is_global || space != Space::Element {
             if !declared.insert(key) {
                 findings.report(child, format_args!("the {} '{name}' is declared twice", space.word()));

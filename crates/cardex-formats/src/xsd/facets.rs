@@ -8,13 +8,13 @@ use xmlschema::datatype::Datatype;
 use super::schemas::{Schemas, Target};
 use crate::syntax::MAX_DEPTH;
 use crate::xml::grammar::listed;
-use crate::xml::{Findings, Node, children, children_named};
+use crate::xml::{Findings, Node, PlainAttributes, children, children_named};
 
 pub(super) fn check<'a>(schemas: &Schemas<'a>, node: Node<'a>, findings: &mut Findings<'a>) {
     match node.tag_name().name() {
         "restriction" => check_restriction(node, builtin_under(schemas, node, "base"), findings),
         "element" | "attribute" => {
-            if let Some(value) = node.attribute("default").or(node.attribute("fixed")) {
+            if let Some(value) = node.plain("default").or(node.plain("fixed")) {
                 check_value(node, value, builtin_under(schemas, node, "type"), findings);
             }
         }
@@ -41,7 +41,7 @@ fn builtin_under<'a>(schemas: &Schemas<'a>, node: Node<'a>, attribute: &str) -> 
 
 fn check_restriction<'a>(restriction: Node<'a>, builtin: Option<&str>, findings: &mut Findings<'a>) {
     for facet in children(restriction) {
-        let Some(value) = facet.attribute("value") else { continue };
+        let Some(value) = facet.plain("value") else { continue };
         let kind = facet.tag_name().name();
         if let Some(builtin) = builtin.filter(|builtin| !applies(kind, builtin)) {
             findings.report(facet, format_args!("<{kind}> does not apply to the type '{builtin}'"));
@@ -102,7 +102,7 @@ fn check_range<'a>(
     datatype: Option<Datatype>,
     findings: &mut Findings<'a>,
 ) {
-    let value = |names| children_named(restriction, names).next()?.attribute("value");
+    let value = |names| children_named(restriction, names).next()?.plain("value");
     if let (Some(low), Some(high), Some(datatype)) = (value(lower), value(upper), datatype)
         && datatype.compare(low, high) == Some(Ordering::Greater)
     {

@@ -10,7 +10,7 @@ mod schemas;
 
 use crate::distinct::distinct;
 use crate::format::Format;
-use crate::xml::{self, Node, Sources, children, children_named};
+use crate::xml::{self, Node, PlainAttributes, Sources, children, children_named};
 use crate::{Analysis, Comparison, Description, Document, Key, KeyKind, Unreadable};
 use schemas::Schemas;
 
@@ -44,7 +44,7 @@ impl Format for Xsd {
 
 /// Where a schema says that the schemas it builds on are.
 pub(crate) fn locations<'a>(schema: Node<'a>) -> impl Iterator<Item = &'a str> {
-    children_named(schema, INCLUSIONS).filter_map(|inclusion| inclusion.attribute("schemaLocation"))
+    children_named(schema, INCLUSIONS).filter_map(|inclusion| inclusion.plain("schemaLocation"))
 }
 
 /// The index keys of a schema's global elements and types.
@@ -55,15 +55,15 @@ pub(crate) fn keys(schema: Node) -> impl Iterator<Item = Key> {
             "complexType" | "simpleType" => KeyKind::Type,
             _ => return None,
         };
-        Some(Key(kind, child.attribute("name")?.into()))
+        Some(Key(kind, child.plain("name")?.into()))
     })
 }
 
 fn describe(schema: Node) -> Description {
-    let namespace = schema.attribute("targetNamespace").map(|name| Key(KeyKind::Namespace, name.into()));
+    let namespace = schema.plain("targetNamespace").map(|name| Key(KeyKind::Namespace, name.into()));
     Description {
         text: children_named(schema, &["annotation"]).find_map(xml::documentation),
-        version: schema.attribute("version").map(Into::into),
+        version: schema.plain("version").map(Into::into),
         keys: namespace.into_iter().chain(keys(schema)).collect(),
         ..Description::default()
     }
@@ -71,5 +71,5 @@ fn describe(schema: Node) -> Description {
 
 /// Whether a boolean attribute is present and true.
 fn is_set(node: Node, attribute: &str) -> bool {
-    matches!(node.attribute(attribute).map(str::trim), Some("true" | "1"))
+    matches!(node.plain(attribute).map(str::trim), Some("true" | "1"))
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{INCLUSIONS, NAMESPACE, builtin, chains};
 use crate::Unreadable;
-use crate::xml::{Name, Node, Trees, children, children_named, qualify};
+use crate::xml::{Name, Node, PlainAttributes, Trees, children, children_named, qualify};
 
 /// Names are unique within each of these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -90,18 +90,18 @@ impl<'a> Schemas<'a> {
     fn follow(&mut self, inclusion: Node<'a>, trees: &'a Trees) -> Result<(), Unreadable> {
         let is_import = inclusion.tag_name().name() == "import";
         let namespace =
-            if is_import { inclusion.attribute("namespace").unwrap_or_default() } else { self.namespace_of(inclusion) };
+            if is_import { inclusion.plain("namespace").unwrap_or_default() } else { self.namespace_of(inclusion) };
         let fits = |root: Node| {
-            root.attribute("targetNamespace").map_or(!is_import || namespace.is_empty(), |own| own == namespace)
+            root.plain("targetNamespace").map_or(!is_import || namespace.is_empty(), |own| own == namespace)
         };
-        match inclusion.attribute("schemaLocation").and_then(|location| trees.referenced(location)) {
+        match inclusion.plain("schemaLocation").and_then(|location| trees.referenced(location)) {
             Some(Ok(root)) if root.has_tag_name((NAMESPACE, "schema")) && fits(root) => {
                 self.add(root, namespace);
                 return Ok(());
             }
             Some(Err(limit @ Unreadable::Limit(_))) => return Err(limit.clone()),
             Some(_) => self.unusable.push(inclusion),
-            None => self.missing.extend(inclusion.attribute("schemaLocation")),
+            None => self.missing.extend(inclusion.plain("schemaLocation")),
         }
         self.incomplete.insert(namespace);
         Ok(())
@@ -109,14 +109,14 @@ impl<'a> Schemas<'a> {
 
     /// A schema without a target namespace takes that of the schema which includes it.
     fn add(&mut self, root: Node<'a>, inherited: &'a str) {
-        let namespace = root.attribute("targetNamespace").unwrap_or(inherited);
+        let namespace = root.plain("targetNamespace").unwrap_or(inherited);
         if self.homes.contains_key(&root.document().root()) {
             return;
         }
         self.homes.insert(root.document().root(), (root, namespace));
         self.roots.push(root);
         for node in children(root) {
-            let (Some(space), Some(local)) = (Space::of(node), node.attribute("name")) else { continue };
+            let (Some(space), Some(local)) = (Space::of(node), node.plain("name")) else { continue };
             let name = Name { namespace, local: local.trim() };
             if *self.by_name.entry((space, name)).or_insert(node) == node {
                 self.globals.push((space, name, node));
@@ -144,7 +144,7 @@ impl<'a> Schemas<'a> {
     /// Expands a name that is written in one of a node's attributes.
     pub fn name(&self, node: Node<'a>, spelled: &'a str) -> Name<'a> {
         let name = qualify(node, spelled).unwrap_or(Name { namespace: "", local: spelled });
-        let is_adopted = name.namespace.is_empty() && !self.schema_of(node).has_attribute("targetNamespace");
+        let is_adopted = name.namespace.is_empty() && !self.schema_of(node).has_plain("targetNamespace");
         if is_adopted { Name { namespace: self.namespace_of(node), ..name } } else { name }
     }
 
@@ -158,7 +158,7 @@ impl<'a> Schemas<'a> {
 
     /// The type that a node names in an attribute, or else holds as a child.
     pub fn type_in(&self, node: Node<'a>, attribute: &str) -> Option<Target<'a>> {
-        let named = node.attribute(attribute).map(|spelled| self.resolve(Space::Type, node, spelled));
+        let named = node.plain(attribute).map(|spelled| self.resolve(Space::Type, node, spelled));
         named.or_else(|| children_named(node, &["simpleType", "complexType"]).next().map(Target::Declared))
     }
 

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use super::Judge;
 use super::model::{Model, Side};
 use crate::distinct::distinct;
-use crate::xml::{self, Name, Node, children_named};
+use crate::xml::{self, Name, Node, PlainAttributes, children_named};
 use crate::xsd::is_set;
 use crate::xsd::schemas::Target;
 
 impl<'a> Judge<'a> {
     /// Compares two uses of an element or attribute, either of which may be a `ref`.
     pub(super) fn uses(&mut self, old: Node<'a>, new: Node<'a>, path: &str) {
-        if old.has_attribute("ref") && new.has_attribute("ref") {
+        if old.has_plain("ref") && new.has_plain("ref") {
             // The global declarations are compared on their own.
             return self.fixed_and_default(old, new, path);
         }
@@ -30,14 +30,14 @@ impl<'a> Judge<'a> {
         self.fixed_and_default(old, new, path);
 
         let heads = |side: &Side<'a>, node: Node<'a>| -> HashSet<Name<'a>> {
-            let spelled = node.attribute("substitutionGroup").unwrap_or_default().split_whitespace();
+            let spelled = node.plain("substitutionGroup").unwrap_or_default().split_whitespace();
             spelled.map(|head| side.schemas.name(node, head)).collect()
         };
         if !heads(self.old, old).is_subset(&heads(self.new, new)) {
             self.out.broke(path, "it left a substitution group");
         }
         let blocked = |side: &Side<'a>, node: Node<'a>| {
-            node.attribute("block").or(side.schemas.schema_of(node).attribute("blockDefault")).unwrap_or_default()
+            node.plain("block").or(side.schemas.schema_of(node).plain("blockDefault")).unwrap_or_default()
         };
         let (was, is) = (blocked(self.old, old), blocked(self.new, new));
         if was != "#all" && is.split_whitespace().any(|kind| !was.contains(kind)) {
@@ -55,12 +55,12 @@ impl<'a> Judge<'a> {
     }
 
     fn fixed_and_default(&mut self, old: Node, new: Node, path: &str) {
-        match (old.attribute("fixed"), new.attribute("fixed")) {
+        match (old.plain("fixed"), new.plain("fixed")) {
             (before, Some(after)) if before != Some(after) => {
                 self.out.broke(path, format!("the value is now fixed to '{after}'"));
             }
             (Some(_), None) => self.out.added(path, "the value is no longer fixed"),
-            _ if old.attribute("default") != new.attribute("default") => self.out.edited(path, "the default changed"),
+            _ if old.plain("default") != new.plain("default") => self.out.edited(path, "the default changed"),
             _ => {}
         }
     }
@@ -69,13 +69,13 @@ impl<'a> Judge<'a> {
         let allowed = |side: &Side<'a>, model: &Model<'a>| {
             let mut by_name: HashMap<_, _> =
                 model.attributes.iter().map(|&node| (side.instance_name(node), node)).collect();
-            by_name.retain(|_, node| node.attribute("use") != Some("prohibited"));
+            by_name.retain(|_, node| node.plain("use") != Some("prohibited"));
             by_name
         };
         let (before, after) = (allowed(self.old, old), allowed(self.new, new));
         let old_names = old.attributes.iter().map(|&node| self.old.instance_name(node));
         let new_names = new.attributes.iter().map(|&node| self.new.instance_name(node));
-        let is_required = |node: Node| node.attribute("use") == Some("required");
+        let is_required = |node: Node| node.plain("use") == Some("required");
         for name in distinct(old_names.chain(new_names)) {
             let path = format!("{path}/@{}", name.local);
             match (before.get(&name), after.get(&name)) {
@@ -105,7 +105,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn wildcards(&mut self, old: Node<'a>, new: Node<'a>, path: &str) {
-        let strictness = |node: Node| match node.attribute("processContents") {
+        let strictness = |node: Node| match node.plain("processContents") {
             Some("skip") => 0,
             Some("lax") => 1,
             _ => 2,
@@ -114,12 +114,11 @@ impl<'a> Judge<'a> {
         self.tightened(strictness(old), strictness(new), path, stricter, laxer);
 
         let namespaces = |node: Node<'a>| -> HashSet<&'a str> {
-            node.attribute("namespace").unwrap_or("##any").split_whitespace().collect()
+            node.plain("namespace").unwrap_or("##any").split_whitespace().collect()
         };
         let (before, after) = (namespaces(old), namespaces(new));
-        let excludes_more = ["notNamespace", "notQName"]
-            .iter()
-            .any(|&name| new.has_attribute(name) && old.attribute(name) != new.attribute(name));
+        let excludes_more =
+            ["notNamespace", "notQName"].iter().any(|&name| new.has_plain(name) && old.plain(name) != new.plain(name));
         if excludes_more || !(after.contains("##any") || before.is_subset(&after)) {
             self.out.broke(path, "the wildcard may no longer allow every namespace that it did");
         } else if before != after {

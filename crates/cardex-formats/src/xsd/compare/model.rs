@@ -6,7 +6,7 @@ use super::particle::{Compositor, Occurs, Particle, Term};
 use crate::Unreadable;
 use crate::syntax::MAX_DEPTH;
 use crate::xml::grammar::listed;
-use crate::xml::{Name, Node, children};
+use crate::xml::{Name, Node, PlainAttributes, children};
 use crate::xsd::grammar::FACETS;
 use crate::xsd::is_set;
 use crate::xsd::schemas::{Schemas, Space, Target};
@@ -66,19 +66,19 @@ impl<'a> Side<'a> {
 
     /// The name that an element or attribute has in an instance.
     pub fn instance_name(&self, declaration: Node<'a>) -> Name<'a> {
-        if let Some(spelled) = declaration.attribute("ref") {
+        if let Some(spelled) = declaration.plain("ref") {
             return self.schemas.name(declaration, spelled);
         }
         let is_element = declaration.tag_name().name() == "element";
         let default = if is_element { "elementFormDefault" } else { "attributeFormDefault" };
-        let form = declaration.attribute("form").or_else(|| self.schemas.schema_of(declaration).attribute(default));
+        let form = declaration.plain("form").or_else(|| self.schemas.schema_of(declaration).plain(default));
         let namespace = if form == Some("qualified") { self.schemas.namespace_of(declaration) } else { "" };
-        Name { namespace, local: declaration.attribute("name").unwrap_or_default() }
+        Name { namespace, local: declaration.plain("name").unwrap_or_default() }
     }
 
     /// The declaration that a `ref` leads to, or the node itself.
     pub fn declaration(&self, node: Node<'a>) -> Target<'a> {
-        match (node.attribute("ref"), Space::of(node)) {
+        match (node.plain("ref"), Space::of(node)) {
             (Some(spelled), Some(space)) => self.schemas.resolve(space, node, spelled),
             _ => Target::Declared(node),
         }
@@ -134,7 +134,7 @@ impl<'a> Side<'a> {
             model.particles.clear();
             (model.any_attribute, model.mixed) = (None, false);
             let inline = children(node).filter(|child| child.tag_name().name() == "simpleType");
-            model.opaque.extend(inline.filter(|_| node.has_attribute("base")));
+            model.opaque.extend(inline.filter(|_| node.has_plain("base")));
             model.facets.push(children(node).filter(|child| listed(FACETS, child.tag_name().name())).collect());
         }
         self.read_children(node, model, depth + 1)

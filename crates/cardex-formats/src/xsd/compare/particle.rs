@@ -1,6 +1,6 @@
 //! The tree of elements, wildcards and groups that makes up the content of a type.
 
-use crate::xml::{Name, Node};
+use crate::xml::{Name, Node, PlainAttributes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Occurs {
@@ -31,7 +31,7 @@ impl Occurs {
     pub const ONCE: Self = Self { min: 1, max: 1 };
 
     pub fn of(node: Node) -> Self {
-        let bound = |name| node.attribute(name).map_or(1, |value| value.trim().parse().unwrap_or(u64::MAX));
+        let bound = |name| node.plain(name).map_or(1, |value| value.trim().parse().unwrap_or(u64::MAX));
         Self { min: bound("minOccurs"), max: bound("maxOccurs") }
     }
 }

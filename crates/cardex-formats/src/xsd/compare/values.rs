@@ -8,7 +8,7 @@ use xmlschema::datatype::Datatype;
 use super::Judge;
 use super::model::{Model, Variety};
 use crate::distinct::distinct;
-use crate::xml::Node;
+use crate::xml::{Node, PlainAttributes};
 use crate::xsd::builtin;
 use crate::xsd::schemas::Target;
 
@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
     /// Members are paired by name, and those without one in their order.
     fn union_members(&mut self, old: &[Target<'a>], new: &[Target<'a>], path: &str) {
         let name = |target: Target<'a>| match target {
-            Target::Declared(node) => node.attribute("name"),
+            Target::Declared(node) => node.plain("name"),
             Target::Builtin(name) => Some(name),
             Target::Unknown(name) => Some(name.local),
         };
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
 }
 
 fn value<'a>(facet: Node<'a>) -> &'a str {
-    facet.attribute("value").unwrap_or_default()
+    facet.plain("value").unwrap_or_default()
 }
 
 /// The facet of the most derived restriction that has one of these kinds.

@@ -74,3 +74,11 @@ fn a_cycle_through_an_invalid_name_ends() {
         assert!(problems.iter().any(|each| each.message.contains("not a valid value of 'base'")), "{problems:?}");
     }
 }
+
+#[test]
+fn attributes_of_other_namespaces_are_not_taken_for_the_schemas_own() {
+    let text = schema(r#"<xs:element xmlns:d="urn:d" d:name="b" name="a" type="xs:string" d:ref="f"/>"#);
+    check_problems(Xsd, &text, &[]);
+    assert_eq!(keys(&analyze(Xsd, &text), KeyKind::Element), ["a"]);
+    check_problems(Xsd, &schema(r#"<xs:element xmlns:d="urn:d" d:name="a"/>"#), &["needs the attribute 'name'"]);
+}
