@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The most problems that are listed for one schema or API description.
+pub(crate) const MAX_PROBLEMS: usize = 100;
+
 /// One fault in a document.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
@@ -29,6 +32,15 @@ pub enum Unreadable {
     /// It is past a limit, which the message names. No rule lets it in.
     #[error("{0}")]
     Limit(String),
+}
+
+impl Position {
+    /// The place of the byte at `offset`.
+    pub(crate) fn of(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+        Self { line, column: before.rsplit('\n').next().unwrap_or_default().chars().count() + 1 }
+    }
 }
 
 impl Problem {

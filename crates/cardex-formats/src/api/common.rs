@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::grammar::Shape::{List, Object, Text};
 use super::grammar::{Field, Kind, Shape, kind, may, must};
-use super::{Walk, items, members};
+use super::{Walk, items};
+use crate::manifest::lenient::Lenient;
 
 pub(crate) const TEXTS: Shape = List(&Text);
 
@@ -79,7 +80,7 @@ pub(crate) fn check_requirements(walk: &mut Walk, holder: &Value, schemes: &Valu
     for (index, requirement) in items(&holder["security"]).iter().enumerate() {
         // OpenAPI 3.2 can also name a scheme by its URI.
         let is_uri = |name: &str| name.contains(['/', '#']);
-        for (name, _) in members(requirement).filter(|(name, _)| schemes.get(name).is_none() && !is_uri(name)) {
+        for (name, _) in requirement.members().filter(|(name, _)| schemes.get(name).is_none() && !is_uri(name)) {
             walk.report(
                 &["security", &index.to_string(), name],
                 format_args!("the security scheme '{name}' is not declared"),

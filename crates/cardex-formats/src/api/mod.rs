@@ -101,11 +101,6 @@ pub(crate) fn object_mentioning(document: &Document, words: &[&str]) -> Option<V
     syntax::json_or_yaml(&text).ok().filter(Value::is_object)
 }
 
-/// The members of an object. Anything else has none.
-pub(crate) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value.as_object().into_iter().flatten().map(|(key, member)| (key.as_str(), member))
-}
-
 /// The items of a list. Anything else has none.
 pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

@@ -6,12 +6,12 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::grammar::{Kind, Others, Shape};
-use super::{Edition, items, members};
+use super::{Edition, items};
 use crate::json_schema::references::Links;
+use crate::manifest::lenient::Lenient;
+use crate::problem::MAX_PROBLEMS;
 use crate::syntax::escape;
 use crate::{Problem, Referenced};
-
-const MAX_PROBLEMS: usize = 100;
 
 pub(crate) struct Walk<'a> {
     pub root: &'a Value,
@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
                 }
             }
             Shape::Map(member) | Shape::Named(member) => {
-                for (key, value) in members(value) {
+                for (key, value) in value.members() {
                     if matches!(shape, Shape::Named(_)) && !is_component_name(key) {
                         self.report(&[key], "a name may hold only letters, digits, '.', '-' and '_'");
                     }
@@ -152,7 +152,7 @@ impl<'a> Walk<'a> {
     }
 
     fn check_object(&mut self, object: &'a Value, kind: &'static Kind) {
-        for (key, value) in members(object) {
+        for (key, value) in object.members() {
             match (kind.fields_in(self.edition).find(|field| field.name == key), &kind.others) {
                 (Some(field), _) => self.check_at(key, value, field.shape),
                 (None, _) if key.starts_with("x-") => {}

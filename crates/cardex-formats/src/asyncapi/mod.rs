@@ -8,9 +8,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::api::grammar::Shape;
-use crate::api::{Language, Walk, items, members};
+use crate::api::{Language, Walk, items};
 use crate::format::Format;
 use crate::json_schema::references::Links;
+use crate::manifest::lenient::Lenient;
 use crate::{Analysis, Document, Key, KeyKind, Unreadable};
 
 static LANGUAGE: Language =
@@ -54,14 +55,14 @@ fn keys<'a>(root: &'a Value, links: &Links<'a>) -> Vec<Key> {
         add(KeyKind::Tag, follow(tag)["name"].as_str());
     }
     let mut seen = HashSet::new();
-    for (name, channel) in members(&root["channels"]) {
+    for (name, channel) in root["channels"].members() {
         add(KeyKind::Channel, Some(name));
         let channel = follow(channel);
         if !seen.insert(std::ptr::from_ref(channel)) {
             continue;
         }
         add(KeyKind::Channel, channel["address"].as_str());
-        members(&channel["messages"]).for_each(|(name, _)| add(KeyKind::Message, Some(name)));
+        channel["messages"].members().for_each(|(name, _)| add(KeyKind::Message, Some(name)));
         for (_, operation) in directions(channel) {
             add(KeyKind::Operation, operation["operationId"].as_str());
             for message in items(&operation["message"]["oneOf"]).iter().chain([&operation["message"]]) {
@@ -76,7 +77,7 @@ fn keys<'a>(root: &'a Value, links: &Links<'a>) -> Vec<Key> {
         (KeyKind::Schema, &components["schemas"]),
         (KeyKind::SecurityScheme, &components["securitySchemes"]),
     ] {
-        members(named).for_each(|(name, _)| add(kind, Some(name)));
+        named.members().for_each(|(name, _)| add(kind, Some(name)));
     }
     keys
 }

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::directions;
 use crate::api::schema::JSON_SCHEMA;
-use crate::api::{Walk, common, items, members, placeholders};
+use crate::api::{Walk, common, items, placeholders};
+use crate::manifest::lenient::Lenient;
 
 pub(super) fn check_document<'a>(walk: &mut Walk<'a>, root: &'a Value) {
     common::check_tags(walk, root);
@@ -14,7 +15,7 @@ pub(super) fn check_document<'a>(walk: &mut Walk<'a>, root: &'a Value) {
         return;
     }
     let mut ids = HashSet::new();
-    for (name, channel) in members(&root["channels"]) {
+    for (name, channel) in root["channels"].members() {
         for (direction, operation) in directions(channel) {
             if let Some(id) = operation["operationId"].as_str().filter(|id| !ids.insert(*id)) {
                 walk.report(

@@ -11,9 +11,10 @@ use serde_json::Value;
 use self::model::{Body, Kind, Schema};
 use self::parse::Fault;
 use crate::format::Format;
-use crate::idl::{MAX_PROBLEMS, syntax_error};
+use crate::idl::syntax_error;
 use crate::json_schema::references::{Parsed, pointer_to};
 use crate::manifest::index::Keys;
+use crate::problem::MAX_PROBLEMS;
 use crate::{Analysis, Comparison, Description, Document, KeyKind, Problem, Unreadable, syntax};
 
 const BASE_STEPS: usize = 100_000;

@@ -124,9 +124,7 @@ impl<'a> Survey<'a> {
 
     fn position(&self, node: &IdedExpr) -> Position {
         let offset = self.places.offset_for(node.id).map_or(0, |(start, _)| start as usize);
-        let before = &self.source[..self.source.floor_char_boundary(offset)];
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+        Position::of(self.source, offset)
     }
 
     fn problem(&self, node: &IdedExpr, message: String) -> Problem {

@@ -6,7 +6,8 @@ use apollo_compiler::validation::{DiagnosticData, DiagnosticList};
 use apollo_compiler::{Schema, ast};
 
 use super::workload;
-use crate::idl::{MAX_PROBLEMS, check_name_length, problem_at, syntax_error};
+use crate::idl::{check_name_length, problem_at, syntax_error};
+use crate::problem::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH, too_deep};
 use crate::{Document, Problem, Unreadable};
 

@@ -12,8 +12,6 @@ use crate::{Document, Position, Problem, Unreadable, syntax};
 
 /// The longest name, which bounds the cost of repeating it in the names of all its members.
 pub(crate) const MAX_NAME_BYTES: usize = 512;
-/// The most problems that are listed for one document.
-pub(crate) const MAX_PROBLEMS: usize = 100;
 
 /// Tests the first token, which is all that detection reads of a document of another type.
 pub(crate) fn opens_with(bytes: &[u8], test: impl Fn(&str) -> bool) -> bool {
@@ -22,10 +20,7 @@ pub(crate) fn opens_with(bytes: &[u8], test: impl Fn(&str) -> bool) -> bool {
 }
 
 pub(crate) fn problem_at(text: &str, offset: usize, path: impl Into<String>, message: impl Into<String>) -> Problem {
-    let before = &text[..text.floor_char_boundary(offset)];
-    let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
-    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-    Problem::new(path, message).at(line, column)
+    Problem { position: Some(Position::of(text, offset)), ..Problem::new(path, message) }
 }
 
 /// A syntax error, whose message also says where it is, since it is often shown alone.

@@ -5,7 +5,7 @@ use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 
 use crate::Problem;
-use crate::idl::MAX_PROBLEMS;
+use crate::problem::MAX_PROBLEMS;
 
 #[derive(Clone, Copy)]
 pub(super) struct Draft {

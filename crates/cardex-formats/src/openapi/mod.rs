@@ -14,9 +14,10 @@ use serde_json::Value;
 
 pub use self::agent_card::embedded_agent_card;
 use crate::api::grammar::Shape;
-use crate::api::{Language, Walk, items, members};
+use crate::api::{Language, Walk, items};
 use crate::format::Format;
 use crate::json_schema::references::Links;
+use crate::manifest::lenient::Lenient;
 use crate::{Analysis, Comparison, Document, Key, KeyKind, Unreadable};
 
 static LANGUAGE: Language =
@@ -67,10 +68,10 @@ fn keys<'a>(root: &'a Value, links: &Links<'a>) -> Vec<Key> {
             items(&operation["tags"]).iter().for_each(|tag| add(KeyKind::Tag, tag.as_str()));
         }
     }
-    for (name, _) in members(&root["components"]["schemas"]).chain(members(&root["definitions"])) {
+    for (name, _) in root["components"]["schemas"].members().chain(root["definitions"].members()) {
         add(KeyKind::Schema, Some(name));
     }
-    for (name, _) in members(security_schemes(root)) {
+    for (name, _) in security_schemes(root).members() {
         add(KeyKind::SecurityScheme, Some(name));
     }
     keys

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::Unreadable;
-use crate::api::{items, members};
+use crate::api::items;
 use crate::json_schema::references::Links;
+use crate::manifest::lenient::Lenient;
 
 pub(super) const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
@@ -69,12 +70,12 @@ pub(super) fn operations<'a>(
 }
 
 pub(super) fn path_items(paths: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    members(paths).filter(|(path, _)| !path.starts_with("x-"))
+    paths.members().filter(|(path, _)| !path.starts_with("x-"))
 }
 
 pub(super) fn methods(item: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let fixed = METHODS.into_iter().chain(["query"]).filter_map(|method| Some((method, item.get(method)?)));
-    fixed.chain(members(&item["additionalOperations"]))
+    fixed.chain(item["additionalOperations"].members())
 }
 
 /// Where a parameter goes and what it is called. One that did not resolve is known by its reference.

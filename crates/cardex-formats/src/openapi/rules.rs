@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::operations::{Budget, Operation, UNRESOLVED, identity, operations, path_items, route};
 use crate::Unreadable;
-use crate::api::{Walk, common, items, members, placeholders};
+use crate::api::{Walk, common, items, placeholders};
+use crate::manifest::lenient::Lenient;
 
 pub(super) const A_PATH: &str = "a path, which starts with '/'";
 pub(super) const A_STATUS: &str = "a status code, a range such as 2XX, or 'default'";
@@ -53,7 +54,7 @@ pub(super) fn check_parameter_list<'a>(walk: &mut Walk<'a>, holder: &'a Value) {
 }
 
 pub(super) fn check_responses<'a>(walk: &mut Walk<'a>, responses: &'a Value) {
-    if members(responses).all(|(key, _)| key.starts_with("x-")) {
+    if responses.members().all(|(key, _)| key.starts_with("x-")) {
         walk.report(&[], "must hold at least one response");
     }
 }
@@ -82,7 +83,9 @@ pub(super) fn check_parameter<'a>(walk: &mut Walk<'a>, parameter: &'a Value) {
 pub(super) fn check_header<'a>(walk: &mut Walk<'a>, header: &'a Value) {
     match header.get("content") {
         None => walk.require(header, &["schema"]),
-        Some(content) if members(content).count() != 1 => walk.report(&["content"], "must hold exactly one media type"),
+        Some(content) if content.members().count() != 1 => {
+            walk.report(&["content"], "must hold exactly one media type")
+        }
         Some(_) => walk.exclude(header, "schema", "content"),
     }
     walk.exclude(header, "example", "examples");

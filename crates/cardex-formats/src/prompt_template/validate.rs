@@ -19,7 +19,7 @@ const PROMPT: &[Member] = &[
 ];
 
 const VARIABLE: &[Member] = &[
-    optional("type", Custom("the name of a type", type_name)),
+    optional("type", Custom("the name of a type", |name, path, report| report.one_of(name, &TYPES, path))),
     optional("minimum", Number),
     optional("maximum", Number),
     optional("enum", List(&Any)),
@@ -39,10 +39,4 @@ pub(super) fn problems(root: &Value) -> Result<Vec<Problem>, Unreadable> {
         }
     }
     Ok(report.finish())
-}
-
-fn type_name(value: &Value, path: &Path, report: &mut Report) {
-    if !TYPES.iter().any(|known| value == known) {
-        report.fault(path, format_args!("must be one of {}", TYPES.join(", ")));
-    }
 }

@@ -7,7 +7,8 @@ use prost_reflect::{DescriptorPool, FileDescriptor};
 use protox::file::{FileResolver, GoogleFileResolver};
 
 use super::source::Source;
-use crate::idl::{MAX_PROBLEMS, syntax_error};
+use crate::idl::syntax_error;
+use crate::problem::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH};
 use crate::{Problem, Referenced, Unreadable};
 

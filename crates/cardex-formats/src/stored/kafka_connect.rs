@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::format::Format;
-use crate::{Analysis, Document, Problem, Unreadable, syntax};
+use crate::{Analysis, Document, Problem, Unreadable, manifest, syntax};
 
 const PRIMITIVES: [&str; 9] = ["boolean", "int8", "int16", "int32", "int64", "float", "double", "bytes", "string"];
 
@@ -11,7 +11,7 @@ pub(crate) struct KafkaConnect;
 
 impl Format for KafkaConnect {
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
-        let root = super::object(document, syntax::json)?;
+        let root = manifest::read(document, syntax::json, "a Kafka Connect schema")?;
         check(&root).map_err(Unreadable::Syntax)?;
         Ok(super::analysis(root))
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 pub(crate) use self::kafka_connect::KafkaConnect;
 use crate::api::object_mentioning;
 use crate::format::Format;
-use crate::{Analysis, Document, Unreadable, syntax};
+use crate::{Analysis, Document, Unreadable, manifest, syntax};
 
 pub(crate) struct IcebergTable;
 
@@ -21,7 +21,7 @@ impl Format for IcebergTable {
     }
 
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
-        object(document, syntax::json).map(analysis)
+        manifest::read(document, syntax::json, "Iceberg metadata").map(analysis)
     }
 }
 
@@ -33,7 +33,7 @@ impl Format for IcebergView {
     }
 
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
-        object(document, syntax::json).map(analysis)
+        manifest::read(document, syntax::json, "Iceberg metadata").map(analysis)
     }
 }
 
@@ -45,7 +45,7 @@ impl Format for OpenRpc {
     }
 
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
-        let root = object(document, syntax::json_or_yaml)?;
+        let root = manifest::read(document, syntax::json_or_yaml, "an OpenRPC document")?;
         let reference_names = crate::json_schema::references::external_names(&root);
         Ok(Analysis { reference_names, ..analysis(root) })
     }
@@ -62,7 +62,7 @@ impl Format for OdcsContract {
     }
 
     fn analyze(&self, document: &Document) -> Result<Analysis, Unreadable> {
-        object(document, syntax::json_or_yaml).map(analysis)
+        manifest::read(document, syntax::json_or_yaml, "a data contract").map(analysis)
     }
 }
 
@@ -78,11 +78,6 @@ fn is_view(root: &Value) -> bool {
 
 fn has_all(root: &Value, names: &[&str]) -> bool {
     names.iter().all(|name| root.get(name).is_some())
-}
-
-fn object(document: &Document, parse: fn(&str) -> Result<Value, Unreadable>) -> Result<Value, Unreadable> {
-    let root = parse(&syntax::text(document.bytes)?)?;
-    if root.is_object() { Ok(root) } else { Err(Unreadable::syntax("the document must be an object")) }
 }
 
 fn analysis(root: Value) -> Analysis {

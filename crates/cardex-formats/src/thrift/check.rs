@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::model::{Body, Field, File, Method, Type};
 use super::parse::parse;
-use crate::idl::{MAX_PROBLEMS, Token, problem_at, repeats};
+use crate::idl::{Token, problem_at, repeats};
+use crate::problem::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH};
 use crate::{Problem, Referenced, Unreadable};
 

@@ -4,8 +4,7 @@ use std::fmt::Display;
 
 use super::{Node, PlainAttributes};
 use crate::Problem;
-
-const MAX_PROBLEMS: usize = 100;
+use crate::problem::MAX_PROBLEMS;
 
 #[derive(Default)]
 pub(crate) struct Findings<'a>(Vec<(Node<'a>, String)>);

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::walk::{address, pointer, reference_of, visit};
 use crate::distinct::distinct;
-use crate::idl::MAX_PROBLEMS;
+use crate::problem::MAX_PROBLEMS;
 use crate::syntax::{self, MAX_DEPTH};
 use crate::{Problem, Referenced, Unreadable};
 

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::{Flow, Judge, Pair, Side, is_required, paired};
 use crate::Unreadable;
-use crate::api::{items, members};
+use crate::api::items;
+use crate::manifest::lenient::Lenient;
 use crate::openapi::operations::Operation;
 use crate::openapi::rules::is_status;
 use crate::syntax::escape;
@@ -55,7 +56,7 @@ impl<'a> Judge<'a> {
         flow: Flow,
         path: &str,
     ) -> Result<(), Unreadable> {
-        let statuses = |operation: &'a Value| members(&operation["responses"]).filter(|(status, _)| is_status(status));
+        let statuses = |operation: &'a Value| operation["responses"].members().filter(|(status, _)| is_status(status));
         for (status, pair) in paired(statuses(old), statuses(new)) {
             let path = format!("{path}/responses/{status}");
             self.budget.visit(&path)?;
@@ -116,7 +117,7 @@ impl<'a> Judge<'a> {
 /// The content of a request body or response. In 2.0 the operation lists the media types for its one schema.
 fn content_of<'a>(side: Side<'a>, operation: &'a Value, list: &str, holder: &'a Value) -> Content<'a> {
     if holder.get("schema").is_none() {
-        return members(&holder["content"]).map(|(media_type, entry)| (normalised(media_type), entry)).collect();
+        return holder["content"].members().map(|(media_type, entry)| (normalised(media_type), entry)).collect();
     }
     let listed = declared(side, operation, list, holder);
     if listed.is_empty() { vec![("application/json".into(), holder)] } else { listed }

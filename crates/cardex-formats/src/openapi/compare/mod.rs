@@ -12,9 +12,9 @@ use serde_json::Value;
 use self::pairs::{Pair, paired};
 use super::LANGUAGE;
 use super::operations::{Budget, Operation, UNRESOLVED, operations, route};
-use crate::api::members;
 use crate::json_schema::Comparer;
 use crate::json_schema::references::{Links, Parsed};
+use crate::manifest::lenient::Lenient;
 use crate::syntax::escape;
 use crate::{Comparison, Document, Unreadable};
 
@@ -134,7 +134,7 @@ impl<'a> Judge<'a> {
     }
 
     fn callbacks(&mut self, old: &'a Value, new: &'a Value, flow: Flow, path: &str) -> Result<(), Unreadable> {
-        for (name, pair) in paired(members(old), members(new)) {
+        for (name, pair) in paired(old.members(), new.members()) {
             let path = format!("{path}/callbacks/{}", escape(name));
             self.budget.visit(&path)?;
             match pair {

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{Flow, Judge, Pair, Side, UNDECIDED, is_required, paired};
 use crate::Unreadable;
-use crate::api::{members, placeholders};
+use crate::api::placeholders;
+use crate::manifest::lenient::Lenient;
 use crate::openapi::operations::{Operation, UNRESOLVED, identity};
 use crate::syntax::escape;
 
@@ -40,7 +41,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn headers(&mut self, old: &'a Value, new: &'a Value, flow: Flow, path: &str) -> Result<(), Unreadable> {
         let headers =
-            |holder: &'a Value| members(&holder["headers"]).map(|(name, header)| (name.to_lowercase(), header));
+            |holder: &'a Value| holder["headers"].members().map(|(name, header)| (name.to_lowercase(), header));
         for (name, pair) in paired(headers(old), headers(new)) {
             let path = format!("{path}/headers/{}", escape(&name));
             self.budget.visit(&path)?;
@@ -91,13 +92,13 @@ fn on_the_wire<'a>(operation: &Operation<'a>) -> impl Iterator<Item = ((&'a str,
 }
 
 fn schema_of(parameter: &Value) -> Option<&Value> {
-    let in_content = || members(&parameter["content"]).next()?.1.get("schema");
+    let in_content = || parameter["content"].members().next()?.1.get("schema");
     parameter.get("schema").or_else(in_content).or(parameter.get("type").map(|_| parameter))
 }
 
 /// The style or media type, and `explode` where that can matter. A `collectionFormat` of 2.0 is put in these terms.
 fn serialization<'a>(side: Side<'a>, parameter: &'a Value, place: &str) -> (&'a str, Option<bool>) {
-    if let Some((media_type, _)) = members(&parameter["content"]).next() {
+    if let Some((media_type, _)) = parameter["content"].members().next() {
         return (media_type, None);
     }
     let usual = if matches!(place, "path" | "header") { "simple" } else { "form" };

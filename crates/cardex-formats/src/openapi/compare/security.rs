@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::Judge;
 use crate::Unreadable;
-use crate::api::{items, members};
+use crate::api::items;
+use crate::manifest::lenient::Lenient;
 use crate::openapi::security_schemes;
 use crate::syntax::escape;
 
@@ -42,7 +43,7 @@ impl<'a> Judge<'a> {
     pub(super) fn security_schemes(&mut self) {
         let section =
             if self.old.root.get("swagger").is_some() { "securityDefinitions" } else { "components/securitySchemes" };
-        for (name, old) in members(security_schemes(self.old.root)) {
+        for (name, old) in security_schemes(self.old.root).members() {
             let Some(new) = security_schemes(self.new.root).get(name).filter(|_| self.used_schemes.contains(name))
             else {
                 continue;
@@ -62,7 +63,7 @@ fn alternatives(security: &Value) -> Vec<Credentials<'_>> {
     let credentials = |requirement| {
         let with_scopes =
             |(scheme, scopes)| items(scopes).iter().map(Value::as_str).chain([None]).map(move |scope| (scheme, scope));
-        members(requirement).flat_map(with_scopes).collect()
+        Value::members(requirement).flat_map(with_scopes).collect()
     };
     match items(security) {
         [] => vec![Credentials::new()],
