@@ -3,8 +3,8 @@
 use cardex_catalog::query::{Discovery, Page, Paging};
 use cardex_catalog::records::Millis;
 use cardex_catalog::{ArtifactEntry, Error, GroupId, Result, Thing};
-use cardex_formats::mcp_tool::{ToolOutput, published_schema};
-use cardex_formats::{ArtifactType, Document, KeyKind};
+use cardex_formats::mcp_tool::ToolOutput;
+use cardex_formats::{ArtifactType, Document, KeyKind, published_schema};
 use http::HeaderValue;
 use http::header::CONTENT_TYPE;
 use serde::Serialize;

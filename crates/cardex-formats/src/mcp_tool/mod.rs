@@ -1,11 +1,9 @@
 //! One MCP tool definition, in JSON or YAML.
 
 mod chaining;
-mod published;
 mod validate;
 
 pub use self::chaining::ToolOutput;
-pub use self::published::published_schema;
 pub(crate) use self::validate::TOOL;
 use crate::format::Format;
 use crate::manifest::index::{Keys, links};

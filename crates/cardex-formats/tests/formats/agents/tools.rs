@@ -2,7 +2,8 @@
 
 use cardex_formats::ArtifactType::{self, McpTool};
 use cardex_formats::Bump::{self, Major, Minor, Patch};
-use cardex_formats::mcp_tool::{ToolOutput, published_schema};
+use cardex_formats::mcp_tool::ToolOutput;
+use cardex_formats::published_schema;
 use serde_json::{Value, json};
 
 use super::support::*;
