@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::shorten::shorten;
+
 /// What changed from an older document to a newer one, judged for those who use the older.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -37,21 +39,23 @@ impl Comparison {
     }
 
     /// Records a change that can break users of the older document.
-    pub(crate) fn broke(&mut self, path: impl Into<String>, message: impl Into<String>) {
-        self.push(path.into(), message.into(), Bump::Major);
+    pub(crate) fn broke(&mut self, path: impl AsRef<str>, message: impl AsRef<str>) {
+        self.push(path.as_ref(), message.as_ref(), Bump::Major);
     }
 
     /// Records a harmless addition.
-    pub(crate) fn added(&mut self, path: impl Into<String>, message: impl Into<String>) {
-        self.push(path.into(), message.into(), Bump::Minor);
+    pub(crate) fn added(&mut self, path: impl AsRef<str>, message: impl AsRef<str>) {
+        self.push(path.as_ref(), message.as_ref(), Bump::Minor);
     }
 
     /// Records a change of wording or metadata.
-    pub(crate) fn edited(&mut self, path: impl Into<String>, message: impl Into<String>) {
-        self.push(path.into(), message.into(), Bump::Patch);
+    pub(crate) fn edited(&mut self, path: impl AsRef<str>, message: impl AsRef<str>) {
+        self.push(path.as_ref(), message.as_ref(), Bump::Patch);
     }
 
-    fn push(&mut self, path: String, message: String, bump: Bump) {
+    /// Records any change. A very long path or message loses its middle.
+    pub(crate) fn push(&mut self, path: &str, message: &str, bump: Bump) {
+        let (path, message) = (shorten(path).into(), shorten(message).into());
         self.changes.push(Change { path, message, breaking: bump == Bump::Major, bump });
     }
 }

@@ -29,6 +29,7 @@ mod problem;
 pub mod prompt_template;
 mod protobuf;
 mod published;
+mod shorten;
 pub mod signature;
 pub mod skill;
 mod stored;

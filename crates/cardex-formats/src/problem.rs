@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::shorten::shorten;
+
 /// The most problems that are listed for one schema or API description.
 pub(crate) const MAX_PROBLEMS: usize = 100;
 
@@ -44,8 +46,9 @@ impl Position {
 }
 
 impl Problem {
+    /// A very long path or message loses its middle.
     pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { path: path.into(), message: message.into(), position: None }
+        Self { path: shorten(&path.into()).into(), message: shorten(&message.into()).into(), position: None }
     }
 
     pub fn at(self, line: usize, column: usize) -> Self {

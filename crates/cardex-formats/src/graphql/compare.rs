@@ -7,6 +7,7 @@ use apollo_compiler::{Name, Node, Schema};
 
 use crate::Comparison;
 use crate::idl::pair_up;
+use crate::shorten::shorten;
 
 type Fields = IndexMap<Name, Component<FieldDefinition>>;
 
@@ -83,7 +84,7 @@ fn compare_names(
 
 fn compare_fields(older: &Fields, newer: &Fields, owner: &str, found: &mut Comparison) {
     for pair in pair_up(older.values(), newer.values(), |field| &field.name) {
-        let path = format!("{owner}/{}", pair.key);
+        let path = format!("{}/{}", shorten(owner), pair.key);
         let Some((old, new)) = pair.both("field", &path, found) else { continue };
         judge_type(&old.ty, &new.ty, is_within(&new.ty, &old.ty), &path, found);
         compare_inputs(&old.arguments, &new.arguments, "argument", &path, found);
@@ -98,7 +99,7 @@ where
     I: IntoIterator<Item = &'a Node<InputValueDefinition>>,
 {
     for pair in pair_up(older, newer, |input| &input.name) {
-        let path = format!("{owner}/{}", pair.key);
+        let path = format!("{}/{}", shorten(owner), pair.key);
         if pair.newer.is_some_and(|new| new.is_required()) && !pair.older.is_some_and(|old| old.is_required()) {
             found.broke(path, format!("the {noun} '{}' is now required", pair.key));
         } else if let Some((old, new)) = pair.both(noun, &path, found) {

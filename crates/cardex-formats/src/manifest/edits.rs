@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::lenient::Lenient;
 use super::shape::Path;
-use crate::{Bump, Change, Comparison};
+use crate::{Bump, Comparison};
 
 /// The members that differ between two objects, each with what happened to it.
 pub(crate) fn changed_members<'a>(older: &'a Value, newer: &'a Value) -> impl Iterator<Item = (&'a str, &'static str)> {
@@ -23,12 +23,7 @@ pub(crate) fn list_rest(older: &Value, newer: &Value, is_reported: impl Fn(&str)
         let member = Path::Member(&Path::Root, name);
         // A new version number is the bump itself, and calls for no other.
         let bump = if name == "version" { Bump::None } else { Bump::Patch };
-        into.changes.push(Change {
-            path: member.pointer(),
-            message: format!("{member} {event}"),
-            breaking: false,
-            bump,
-        });
+        into.push(&member.pointer(), &format!("{member} {event}"), bump);
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::lenient::{Lenient, is_snake_case_of};
 use crate::Problem;
+use crate::shorten::shorten;
 
 /// A megabyte of `{}` would otherwise make a report of hundreds of megabytes.
 const MAX_PROBLEMS: usize = 1000;
@@ -141,7 +142,7 @@ impl Path<'_> {
         match self {
             Self::Root => String::new(),
             Self::Member(parent, name) => {
-                format!("{}/{}", parent.pointer(), crate::syntax::escape(name))
+                format!("{}/{}", parent.pointer(), crate::syntax::escape(&shorten(name)))
             }
             Self::Item(parent, index) => format!("{}/{index}", parent.pointer()),
         }

@@ -50,11 +50,11 @@ fn tools(older: &Server, newer: &Server, into: &mut Comparison) {
         match unmatched.remove(name) {
             None => into.added(place, format!("the tool '{name:.100}' was added")),
             Some(before) if before == after => {}
-            Some(before) => into.changes.extend(tool(before, after).changes.into_iter().map(|change| Change {
-                path: format!("{place}{}", change.path),
-                message: format!("in the tool '{name:.100}', {}", change.message),
-                ..change
-            })),
+            Some(before) => {
+                for Change { path, message, bump, .. } in tool(before, after).changes {
+                    into.push(&format!("{place}{path}"), &format!("in the tool '{name:.100}', {message}"), bump);
+                }
+            }
         }
     }
     for (name, _) in older.tools().filter(|(name, _)| unmatched.remove(name).is_some()) {

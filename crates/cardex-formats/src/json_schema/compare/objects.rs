@@ -11,6 +11,7 @@ use super::rules::{Rules, bump};
 use super::shape::Shape;
 use crate::Bump;
 use crate::manifest::lenient::Lenient;
+use crate::shorten::shorten;
 use crate::syntax::escape;
 
 /// A shape, with those of its schemas that speak of properties which they do not name.
@@ -172,10 +173,11 @@ impl<'a> Rules<'_, 'a> {
                 if self.context.is_exhausted() {
                     return;
                 }
-                let path = format!("/{keyword}/{}", escape(name));
+                let shown = shorten(name);
+                let path = format!("/{keyword}/{}", escape(&shown));
                 for other in dependency.items().iter().filter_map(Value::as_str) {
                     if other != *name && !present.contains(other) && !given.required.contains(other) {
-                        let message = self.only_wanted("the dependency of", format!("'{name}' on '{other}'"));
+                        let message = self.only_wanted("the dependency of", format!("'{shown}' on '{other}'"));
                         self.note(&path, message, Bump::Major);
                     }
                 }

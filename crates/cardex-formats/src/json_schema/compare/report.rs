@@ -4,10 +4,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::goal::Goal;
 use super::solver::Solver;
-use crate::{Bump, Change, Comparison};
-
-/// Of a longer path only the end is kept, or a long chain of schemas would take quadratic space.
-const MAX_PATH_BYTES: usize = 1024;
+use crate::shorten::shorten;
+use crate::{Bump, Comparison};
 
 /// Remembers where each goal was listed, so that a schema in use all over an API is explained once.
 #[derive(Default)]
@@ -23,12 +21,7 @@ impl Reported {
         let mut said = HashSet::new();
         let mut say = |path: String, message: String, bump: Bump| {
             if said.insert((path.clone(), message.clone())) {
-                into.changes.push(Change {
-                    path: [base, &path].concat(),
-                    message,
-                    breaking: bump == Bump::Major,
-                    bump,
-                });
+                into.push(&extend(base, &path), &message, bump);
             }
         };
         let root = solver.solve(&goal);
@@ -43,7 +36,7 @@ impl Reported {
                 }
                 continue;
             }
-            let place = if state.refuted { [base, &path].concat() } else { String::new() };
+            let place = if state.refuted { extend(base, &path) } else { String::new() };
             self.places.insert(number, (self.calls, place));
             for finding in &state.expansion.findings {
                 explained |= finding.bump == Bump::Major;
@@ -75,10 +68,7 @@ impl Reported {
     }
 }
 
+/// Shortens as it goes, or a long chain of schemas would take quadratic space.
 fn extend(path: &str, rest: &str) -> String {
-    let whole = [path, rest].concat();
-    match whole.len().checked_sub(MAX_PATH_BYTES) {
-        Some(excess) => format!("/…{}", &whole[whole.ceil_char_boundary(excess)..]),
-        None => whole,
-    }
+    shorten(&[shorten(path), shorten(rest)].concat()).into()
 }

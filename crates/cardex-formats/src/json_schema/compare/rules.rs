@@ -13,6 +13,7 @@ use super::shape::Shape;
 use crate::Bump;
 use crate::json_schema::keywords::ANNOTATIONS;
 use crate::json_schema::references::Links;
+use crate::shorten::shorten;
 
 const BASE_STEPS: usize = 500_000;
 const STEPS_PER_VALUE: usize = 32;
@@ -206,11 +207,12 @@ impl<'a> Rules<'_, 'a> {
     }
 
     pub(super) fn need_any(&mut self, path: impl Into<String>, any_of: Vec<Goal<'a>>, otherwise: Option<String>) {
-        self.expansion.needs.push(Need { path: path.into(), any_of, otherwise });
+        self.expansion.needs.push(Need { path: shorten(&path.into()).into(), any_of, otherwise });
     }
 
     pub(super) fn note(&mut self, path: impl Into<String>, message: String, bump: Bump) {
-        self.expansion.findings.push(Finding { path: path.into(), message, bump });
+        let (path, message) = (shorten(&path.into()).into(), shorten(&message).into());
+        self.expansion.findings.push(Finding { path, message, bump });
     }
 
     pub(super) fn undecided(&mut self, path: impl Into<String>, reason: impl Display) {

@@ -10,6 +10,7 @@ use crate::api::items;
 use crate::manifest::lenient::Lenient;
 use crate::openapi::operations::Operation;
 use crate::openapi::rules::is_status;
+use crate::shorten::shorten;
 use crate::syntax::escape;
 
 /// Media types, each with the object that holds its schema.
@@ -88,7 +89,7 @@ impl<'a> Judge<'a> {
     fn content(&mut self, old: Content<'a>, new: Content<'a>, flow: Flow, path: &str) -> Result<(), Unreadable> {
         let offered: HashMap<_, _> = new.iter().cloned().collect();
         for (media_type, pair) in paired(old.into_iter(), new.into_iter()) {
-            let path = format!("{path}/content/{}", escape(&media_type));
+            let path = format!("{path}/content/{}", escape(&shorten(&media_type)));
             self.budget.visit(&path)?;
             let (was, is) = match pair {
                 Pair::Kept(was, is) => (was, Some(is)),

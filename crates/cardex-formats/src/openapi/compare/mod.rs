@@ -15,6 +15,7 @@ use super::operations::{Budget, Operation, UNRESOLVED, operations, route};
 use crate::json_schema::Comparer;
 use crate::json_schema::references::{Links, Parsed};
 use crate::manifest::lenient::Lenient;
+use crate::shorten::shorten;
 use crate::syntax::escape;
 use crate::{Comparison, Document, Unreadable};
 
@@ -87,7 +88,7 @@ impl<'a> Judge<'a> {
         let key = |operation: &Operation<'a>| {
             (if base == "/paths" { route(operation.path) } else { operation.path.into() }, operation.method)
         };
-        let place = |operation: &Operation| format!("{base}/{}/{}", escape(operation.path), operation.method);
+        let place = |operation: &Operation| format!("{base}/{}/{}", escape(&shorten(operation.path)), operation.method);
         let before = operations(old, self.old.links, &mut self.budget)?;
         let after = operations(new, self.new.links, &mut self.budget)?;
         let by_route: HashMap<_, _> = after.iter().map(|operation| (key(operation), operation)).collect();
@@ -135,7 +136,7 @@ impl<'a> Judge<'a> {
 
     fn callbacks(&mut self, old: &'a Value, new: &'a Value, flow: Flow, path: &str) -> Result<(), Unreadable> {
         for (name, pair) in paired(old.members(), new.members()) {
-            let path = format!("{path}/callbacks/{}", escape(name));
+            let path = format!("{path}/callbacks/{}", escape(&shorten(name)));
             self.budget.visit(&path)?;
             match pair {
                 Pair::Removed(_) => self.out.broke(path, "the callback was removed"),

@@ -10,6 +10,7 @@ use crate::Unreadable;
 use crate::api::placeholders;
 use crate::manifest::lenient::Lenient;
 use crate::openapi::operations::{Operation, UNRESOLVED, identity};
+use crate::shorten::shorten;
 use crate::syntax::escape;
 
 impl<'a> Judge<'a> {
@@ -22,7 +23,7 @@ impl<'a> Judge<'a> {
     ) -> Result<(), Unreadable> {
         for ((place, _), pair) in paired(on_the_wire(old), on_the_wire(new)) {
             let (Pair::Removed(named) | Pair::Kept(named, _) | Pair::Added(named)) = pair;
-            let path = format!("{path}/parameters/{place}/{}", escape(identity(named).1));
+            let path = format!("{path}/parameters/{place}/{}", escape(&shorten(identity(named).1)));
             self.budget.visit(&path)?;
             match pair {
                 Pair::Kept(was, is) => self.parameter(was, is, place, flow, &path),
@@ -43,7 +44,7 @@ impl<'a> Judge<'a> {
         let headers =
             |holder: &'a Value| holder["headers"].members().map(|(name, header)| (name.to_lowercase(), header));
         for (name, pair) in paired(headers(old), headers(new)) {
-            let path = format!("{path}/headers/{}", escape(&name));
+            let path = format!("{path}/headers/{}", escape(&shorten(&name)));
             self.budget.visit(&path)?;
             match pair {
                 Pair::Kept(was, is) => self.parameter(was, is, "header", flow, &path),

@@ -6,6 +6,7 @@ mod graphql;
 mod json_schema;
 mod json_schema_changes;
 mod limits;
+mod long_names;
 mod properties;
 mod protobuf;
 mod support;

@@ -1,0 +1,48 @@
+//! One long name above many faults or changes is not repeated in full for each.
+
+use cardex_formats::ArtifactType::{GraphQl, JsonSchema, McpServer, OpenApi};
+use serde_json::{Map, Value, json};
+
+use super::support::{analyze, compare};
+
+fn long() -> String {
+    "k".repeat(20_000)
+}
+
+fn names() -> impl Iterator<Item = String> {
+    (0..50).map(|number| format!("n{number}"))
+}
+
+fn api(item: Value) -> Value {
+    json!({"openapi": "3.1.0", "info": {"title": "A", "version": "1"}, "paths": {format!("/{}", long()): item}})
+}
+
+#[test]
+fn problems_are_short() {
+    let server = json!({"remotes": [{"variables": {long(): {"choices": vec![1; 50]}}}]});
+    for (format, content) in [(McpServer, server), (OpenApi, api(json!({"parameters": vec![1; 50]})))] {
+        let problems = analyze(format, &*content.to_string()).unwrap().problems;
+        assert!(problems.iter().any(|each| each.path.contains('…') && each.path.ends_with("/49")), "{format:?}");
+        assert!(problems.iter().all(|each| each.path.len().max(each.message.len()) <= 1024), "{format:?}");
+    }
+}
+
+#[test]
+fn changes_are_short() {
+    let dependent = json!({"dependentRequired": {long(): names().collect::<Vec<_>>()}});
+    let arguments: String = names().map(|name| format!("{name}: Int ")).collect();
+    let taking = |kind: &str| {
+        let properties: Map<_, _> = names().map(|name| (name, json!({"type": kind}))).collect();
+        let content = json!({"application/json": {"schema": {"properties": properties}}});
+        api(json!({"post": {"requestBody": {"content": content}}})).to_string()
+    };
+    for (format, older, newer) in [
+        (JsonSchema, "{}".into(), dependent.to_string()),
+        (GraphQl, format!("type Query {{ {}({arguments}): Int }}", long()), format!("type Query {{ {}: Int }}", long())),
+        (OpenApi, taking("string"), taking("integer")),
+    ] {
+        let comparison = compare(format, &*older, &*newer);
+        assert!(comparison.breaks().next().is_some(), "{format:?}");
+        assert!(comparison.changes.iter().all(|each| each.path.len().max(each.message.len()) <= 1024), "{format:?}");
+    }
+}
