@@ -7,6 +7,11 @@ use serde_json::Value;
 use crate::Problem;
 use crate::problem::MAX_PROBLEMS;
 
+/// The library builds every error, each with its whole path, before it yields the first.
+const MAX_ERROR_BYTES: usize = 64 << 20;
+/// What an error is counted as, beside its path.
+const ERROR_BYTES: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(super) struct Draft {
     pub name: &'static str,
@@ -31,10 +36,39 @@ impl Draft {
             _ => jsonschema::draft7::meta::validator(),
         };
         let mut problems = Vec::new();
-        if !meta_schema.is_valid(root) {
+        if meta_schema.is_valid(root) {
+            return problems;
+        }
+        if error_bytes(root, 0) <= MAX_ERROR_BYTES {
             meta_schema.iter_errors(root).for_each(|error| explain(&error, &mut problems));
+        } else if !meta_schema.is_valid(&with_plain_identifiers(root)) {
+            problems.push(Problem::new("", "the schema is not valid, and is too large for its faults to be listed"));
         }
         problems
+    }
+}
+
+/// What the errors would take if every value had one.
+fn error_bytes(value: &Value, path: usize) -> usize {
+    let below: usize = match value {
+        Value::Array(items) => items.iter().map(|item| error_bytes(item, path + "/0".len())).sum(),
+        Value::Object(members) => members.iter().map(|(key, member)| error_bytes(member, path + 1 + key.len())).sum(),
+        _ => 0,
+    };
+    ERROR_BYTES + path + below
+}
+
+/// A copy without the spellings that [`explain`] forgives.
+fn with_plain_identifiers(value: &Value) -> Value {
+    let member = |(key, member): (&String, &Value)| match key.as_str() {
+        "$schema" if member.is_string() => (key.clone(), Value::from("urn:a")),
+        _ if member.is_string() && (key.starts_with('$') || key == "id") => (key.clone(), Value::from("a")),
+        _ => (key.clone(), with_plain_identifiers(member)),
+    };
+    match value {
+        Value::Array(items) => items.iter().map(with_plain_identifiers).collect(),
+        Value::Object(members) => Value::Object(members.iter().map(member).collect()),
+        scalar => scalar.clone(),
     }
 }
 

@@ -38,11 +38,25 @@ fn changes_are_short() {
     };
     for (format, older, newer) in [
         (JsonSchema, "{}".into(), dependent.to_string()),
-        (GraphQl, format!("type Query {{ {}({arguments}): Int }}", long()), format!("type Query {{ {}: Int }}", long())),
+        (
+            GraphQl,
+            format!("type Query {{ {}({arguments}): Int }}", long()),
+            format!("type Query {{ {}: Int }}", long()),
+        ),
         (OpenApi, taking("string"), taking("integer")),
     ] {
         let comparison = compare(format, &*older, &*newer);
         assert!(comparison.breaks().next().is_some(), "{format:?}");
         assert!(comparison.changes.iter().all(|each| each.path.len().max(each.message.len()) <= 1024), "{format:?}");
     }
+}
+
+#[test]
+fn the_faults_of_a_schema_are_not_listed_where_that_would_take_too_much() {
+    let problems =
+        |inner: Value| analyze(JsonSchema, &*json!({"properties": {long(): inner}}).to_string()).unwrap().problems;
+    assert!(problems(json!({"required": [1]}))[0].path.ends_with("/required/0"));
+    let unlisted = problems(json!({"required": vec![1; 4000]}));
+    assert!(unlisted.len() == 1 && unlisted[0].message.contains("too large for its faults to be listed"));
+    assert_eq!(problems(json!({"$id": "Page<User>", "examples": vec![1; 4000]})), []);
 }
