@@ -20,7 +20,8 @@ const NOT_IN_FRAGMENT: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'<').add(b'>').add(b'{').add(b'}').add(b'^').add(b'\\');
 
 pub(super) fn inline(links: &Links) -> Result<Value, Unreadable> {
-    let mut inliner = Inliner { links, trail: Vec::new(), open: Vec::new(), copies: HashMap::new(), written: 0 };
+    let mut inliner =
+        Inliner { links, trail: Vec::new(), open: Vec::new(), copies: HashMap::new(), knows_root: false, written: 0 };
     inliner.copy(links.root, Some(Place::Keywords))
 }
 
@@ -32,6 +33,8 @@ struct Inliner<'a> {
     open: Vec<usize>,
     /// Where each target was first written.
     copies: HashMap<usize, String>,
+    /// Whether the objects of the root are among the `copies`.
+    knows_root: bool,
     written: usize,
 }
 
@@ -39,7 +42,7 @@ impl<'a> Inliner<'a> {
     fn copy(&mut self, value: &'a Value, place: Option<Place>) -> Result<Value, Unreadable> {
         self.written += VALUE_BYTES + value.as_str().map_or(0, str::len);
         if self.written > MAX_BYTES {
-            return Err(Unreadable::Limit(format!("inlining references passes the limit of {} MiB", MAX_BYTES >> 20)));
+            return Err(too_large());
         }
         let is_nested = value.is_object() || value.is_array();
         if is_nested && self.trail.len() >= MAX_DEPTH || self.open.len() > MAX_DEPTH {
@@ -81,8 +84,8 @@ impl<'a> Inliner<'a> {
             return Ok(copy.into());
         };
         let id = address(target.value);
-        if target.in_root && !self.copies.contains_key(&id) {
-            visit(self.links.root, |object, trail| drop(self.copies.insert(address(object), fragment(trail))));
+        if target.in_root && !self.knows_root {
+            self.note_root()?;
         }
         if let Some(first) = self.copies.get(&id)
             && (target.in_root || self.open.contains(&id) || self.written > REPEAT_BYTES)
@@ -108,6 +111,20 @@ impl<'a> Inliner<'a> {
         Ok(inlined)
     }
 
+    fn note_root(&mut self) -> Result<(), Unreadable> {
+        self.knows_root = true;
+        // A long key is repeated in the place of each object below it.
+        let mut bytes = 0;
+        visit(self.links.root, |object, trail| {
+            if bytes <= MAX_BYTES {
+                let place = fragment(trail);
+                bytes += place.len();
+                self.copies.insert(address(object), place);
+            }
+        });
+        if bytes > MAX_BYTES { Err(too_large()) } else { Ok(()) }
+    }
+
     fn copy_target(&mut self, target: &'a Value) -> Result<Value, Unreadable> {
         let location = self.copies.entry(address(target)).or_insert_with(|| fragment(&self.trail));
         self.written += location.len();
@@ -116,6 +133,10 @@ impl<'a> Inliner<'a> {
         self.open.pop();
         copy
     }
+}
+
+fn too_large() -> Unreadable {
+    Unreadable::Limit(format!("inlining references passes the limit of {} MiB", MAX_BYTES >> 20))
 }
 
 fn fragment(trail: &[Step]) -> String {

@@ -146,3 +146,13 @@ fn a_wide_graphql_definition_cannot_be_multiplied() {
     let inputs = repeated(|index| format!("input I{index} {{ a: Wide! }}"));
     assert_limit(analyze(GraphQl, &*format!("input Wide {{ {fields} }} {inputs}")));
 }
+
+#[test]
+fn references_back_to_the_root_are_inlined_whatever_their_target() {
+    let root = json!({"$id": "root.json", "items": {"$ref": "b.json"}, "$defs": {"t": true, "f": false, "o": {}}});
+    let back = ["t", "f", "o"].map(|name| json!({"$ref": format!("root.json#/$defs/{name}")}));
+    let other = json!({"anyOf": back}).to_string();
+    let inlined = dereference(JsonSchema, Sample(&root.to_string(), &[("b.json", &other)])).unwrap();
+    let inlined: Value = serde_json::from_slice(&inlined).unwrap();
+    assert_eq!(inlined["items"]["anyOf"], json!([true, false, {"$ref": "#/$defs/o"}]));
+}
