@@ -87,7 +87,7 @@ impl Language {
 
 /// JSON is also YAML, so this suits either media type.
 fn written(root: &Value) -> Vec<u8> {
-    format!("{root:#}").into_bytes()
+    syntax::indented(root).into_bytes()
 }
 
 fn dialect(edition: Edition) -> String {

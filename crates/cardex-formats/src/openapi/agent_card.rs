@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::api::{items, object_mentioning};
-use crate::{ArtifactType, Document, Problem, Unreadable};
+use crate::{ArtifactType, Document, Problem, Unreadable, syntax};
 
 const EXTENSION: &str = "x-agent-card";
 const POINTER: &str = "/info/x-agent-card";
@@ -35,7 +35,7 @@ fn assemble(extension: &Map<String, Value>, root: &Value) -> Result<Vec<u8>, Vec
         Some(explicit) => explicit.clone(),
     };
     card.insert(INTERFACES.into(), listed);
-    let bytes = format!("{:#}", Value::Object(card)).into_bytes();
+    let bytes = syntax::indented(&Value::Object(card)).into_bytes();
     let found = match ArtifactType::AgentCard.analyze(&Document::new(&bytes, "application/json")) {
         Ok(analysis) => analysis.problems,
         Err(Unreadable::Syntax(problem)) => vec![problem],

@@ -71,3 +71,17 @@ fn explicit_malformed_values_are_not_replaced() {
         assert_eq!(paths.unwrap_err(), [format!("/info/x-agent-card/{member}")]);
     }
 }
+
+#[test]
+fn deep_nesting_is_not_multiplied_by_indentation() {
+    let deep = (0..60).fold(json!(vec![1; 1000]), |inner, _| json!([inner]));
+    let skill = json!({"id": "a", "name": "A", "description": "A", "tags": ["a"]});
+    let extension = json!({
+        "capabilities": {}, "skills": [skill], "defaultInputModes": ["text"], "defaultOutputModes": ["text"], "x": deep,
+    });
+    let info = json!({"title": "A", "description": "A", "version": "1", "x-agent-card": extension});
+    let text = json!({"openapi": "3.0.0", "info": info, "servers": [{"url": "https://a.example"}]}).to_string();
+    let card = embedded_agent_card(&document(&text)).unwrap().unwrap();
+    let whole = cardex_formats::ArtifactType::OpenApi.dereference(&document(&text)).unwrap().unwrap();
+    assert!(card.len().max(whole.len()) < 2 * text.len());
+}
