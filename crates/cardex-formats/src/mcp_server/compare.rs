@@ -1,6 +1,6 @@
 //! What changed for the clients of an MCP server.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -25,20 +25,26 @@ pub(super) fn servers(older: &Server, newer: &Server, into: &mut Comparison) {
 
     let mut of_tools = Comparison::default();
     tools(older, newer, &mut of_tools);
-    let is_reported =
-        |name: &str| name == "tools" || into.changes.iter().any(|change| change.path.strip_prefix('/') == Some(name));
-    edits::list_rest(&older.root, &newer.root, is_reported, &mut of_tools);
+    let reported: HashSet<_> = into.changes.iter().filter_map(|change| change.path.strip_prefix('/')).collect();
+    edits::list_rest(&older.root, &newer.root, |name| name == "tools" || reported.contains(name), &mut of_tools);
     into.changes.append(&mut of_tools.changes);
 }
 
 fn packages(older: &Server, newer: &Server, into: &mut Comparison) {
-    // The tag of an image, and the URL of a bundle, change with every release.
-    let [before, after] = [older, newer]
-        .map(|server| server.packages().filter_map(|name| name.split(':').next()).collect::<BTreeSet<_>>());
+    let [before, after] = [older, newer].map(|server| server.packages().map(lasting_part).collect::<BTreeSet<_>>());
     before
         .difference(&after)
         .for_each(|name| into.broke("/packages", format!("the package '{name:.200}' was removed")));
     after.difference(&before).for_each(|name| into.added("/packages", format!("the package '{name:.200}' was added")));
+}
+
+/// The tag or digest of an image, and the URL of a bundle, change with every release. A registry's port does not.
+fn lasting_part(package: &str) -> &str {
+    if let Some((scheme @ ("http" | "https"), _)) = package.split_once("://") {
+        return scheme;
+    }
+    let last = package.rfind('/').unwrap_or(0);
+    package[last..].find(':').map_or(package, |colon| package[..last + colon].trim_end_matches("@sha256"))
 }
 
 fn tools(older: &Server, newer: &Server, into: &mut Comparison) {

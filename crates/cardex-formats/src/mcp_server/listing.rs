@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::Server;
 use super::validate::{DETAILS, TEXT_LIMIT};
-use crate::endpoint;
 use crate::manifest::lenient::Lenient;
 use crate::manifest::shape::{Path, Report, Shape};
+use crate::{Interface, endpoint};
 
 const SERVER_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const CARD_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
@@ -44,8 +44,7 @@ impl Server {
         });
         let mut root = self.root;
         root["title"] = root["title"].filled().or(listing.title).map(shortened).into();
-        let over_http = endpoint::interfaces(&root).into_iter().filter(|each| each.protocol_binding != "GRPC");
-        let remotes: Vec<_> = over_http.map(|each| json!({"type": "streamable-http", "url": each.url})).collect();
+        let remotes: Vec<_> = endpoint::interfaces(&root).iter().filter_map(remote).collect();
         if root["remotes"].is_null() && !remotes.is_empty() {
             root["remotes"] = remotes.into();
         }
@@ -72,6 +71,12 @@ impl Server {
         card.as_object_mut().map(|members| members.shift_remove("packages"));
         card
     }
+}
+
+/// `None` for gRPC, which a `server.json` has no word for.
+fn remote(interface: &Interface) -> Option<Value> {
+    let is = |binding| interface.protocol_binding.eq_ignore_ascii_case(binding);
+    (!is("GRPC")).then(|| json!({"type": if is("SSE") { "sse" } else { "streamable-http" }, "url": interface.url}))
 }
 
 fn shortened(text: &str) -> String {

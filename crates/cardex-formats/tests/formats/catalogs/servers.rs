@@ -102,3 +102,28 @@ fn a_flawed_server_is_listed_as_a_valid_one() {
     assert_eq!(listed["remotes"], json!([{"type": "streamable-http", "url": "https://a.example"}]));
     assert_eq!((listed["description"].as_str().unwrap().chars().count(), &listed["title"]), (100, &json!("B")));
 }
+
+#[test]
+fn an_interface_is_listed_under_its_own_transport() {
+    let interfaces = ["SSE", "sse", "grpc", "GRPC", "JSONRPC"]
+        .map(|binding| json!({"url": "https://a.example", "protocolBinding": binding}));
+    let text = json!({"interfaces": interfaces, "tools": []}).to_string();
+    let listing = Listing { name: "a/b", version: "1", title: None, description: None };
+    let listed = Server::read(text.as_bytes()).unwrap().into_server_json(listing);
+    let expected = ["sse", "sse", "streamable-http"].map(|kind| json!({"type": kind, "url": "https://a.example"}));
+    assert_eq!(listed["remotes"], json!(expected));
+}
+
+#[test]
+fn a_package_is_known_by_all_but_its_release() {
+    let with = |identifier: &str| edit(weather(), json!({"/packages": [{"identifier": identifier}]}));
+    for (older, newer, bump, changes) in [
+        ("reg.example:5000/a:1", "reg.example:5000/b:1", Bump::Major, 2),
+        ("reg.example:5000/a:1", "reg.example:5000/a:2", Bump::Patch, 1),
+        ("a:1", "a@sha256:00", Bump::Patch, 1),
+        ("https://a.example/1/a.mcpb", "https://a.example/2/a.mcpb", Bump::Patch, 1),
+    ] {
+        let comparison = compare(McpServer, with(older), with(newer));
+        assert_eq!((comparison.bump(), comparison.changes.len()), (bump, changes), "{older} to {newer}");
+    }
+}
