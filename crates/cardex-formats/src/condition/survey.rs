@@ -16,6 +16,8 @@ const TYPES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "nul
 const VARIABLE_WEIGHT: usize = LENGTH_LIMIT;
 /// Each `map` in a chain can double a value, in very few rounds.
 const WEIGHT_LIMIT: usize = 64 * VARIABLE_WEIGHT;
+/// Compiling takes time in proportion to the result, and the few bytes of `\w{100}` make megabytes.
+const PATTERN_BYTE_LIMIT: usize = 16 << 20;
 
 /// One use of a variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,11 +34,12 @@ struct Survey<'a> {
     bound: Vec<(&'a str, usize)>,
     mentions: Vec<Mention>,
     depth: u16,
+    pattern_bytes: usize,
 }
 
 /// The mentions, and how deep the condition is nested.
 pub(super) fn survey(expression: &IdedExpr, places: &SourceInfo, source: &str) -> Result<(Vec<Mention>, u16), Problem> {
-    let mut survey = Survey { places, source, bound: Vec::new(), mentions: Vec::new(), depth: 0 };
+    let mut survey = Survey { places, source, bound: Vec::new(), mentions: Vec::new(), depth: 0, pattern_bytes: 0 };
     survey.weigh(expression, 0, Vec::new())?;
     Ok((survey.mentions, survey.depth))
 }
@@ -114,12 +117,23 @@ impl<'a> Survey<'a> {
         }
         if let ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) =
             (name, call.args.last().map(|last| &last.expr))
-            && regex::Regex::new(pattern.inner()).is_err()
         {
-            return Err(self.problem(node, "the pattern is no regular expression, or is too large".into()));
+            self.pattern(node, pattern.inner())?;
         }
         let weights = self.weigh_all(call.target.as_deref().into_iter().chain(&call.args), depth)?.into_iter();
         Ok(if name == operators::ADD { weights.sum() } else { weights.max().unwrap_or(1) })
+    }
+
+    fn pattern(&mut self, node: &IdedExpr, pattern: &str) -> Result<(), Problem> {
+        // This is the engine that evaluation uses through `regex`, with the same limit, and it tells its size.
+        let Ok(compiled) = regex_automata::meta::Regex::new(pattern) else {
+            return Err(self.problem(node, "the pattern is no regular expression, or is too large".into()));
+        };
+        self.pattern_bytes += compiled.memory_usage();
+        if self.pattern_bytes > PATTERN_BYTE_LIMIT {
+            return Err(self.problem(node, "the patterns of the condition are too large together".into()));
+        }
+        Ok(())
     }
 
     fn position(&self, node: &IdedExpr) -> Position {

@@ -121,3 +121,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_patterns_of_a_condition_share_a_limit() {
+    let with = |count| {
+        let when = vec![r"original.matches(r'\w{100}')"; count].join(" || ");
+        read(&edit(sample(), json!({"/steps/1/when": when}))).err()
+    };
+    assert_eq!(with(1), None);
+    assert!(with(20).unwrap().contains("too large together"));
+}
