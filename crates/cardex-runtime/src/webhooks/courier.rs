@@ -33,10 +33,7 @@ impl Courier {
     /// Ends only if the receiver answers 410.
     pub async fn run(mut self) {
         while !self.progress.is_disabled(&self.hook) {
-            let Err(Setback(error, asked)) = self.deliver_next().await else {
-                self.save().await;
-                continue;
-            };
+            let Err(Setback(error, asked)) = self.deliver_next().await else { continue };
             let pause = FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.progress.failures)).max(asked);
             self.progress.failures += 1;
             tracing::warn!(webhook = self.id, failures = self.progress.failures, %error, "a delivery failed");
@@ -52,14 +49,20 @@ impl Courier {
             Err(error) if error.kind == ErrorKind::Gone => return self.start_over().await,
             changes => changes?,
         };
-        for logged in changes.iter() {
+        for (place, logged) in changes.iter().enumerate() {
             let event = catalog.view().reader(&self.hook.caller).event(logged, &self.hook.filter);
             self.require_rights()?;
-            if let Some(event) = event.filter(|event| event.resync || !event.entries.is_empty()) {
+            let event = event.filter(|event| event.resync || !event.entries.is_empty());
+            let is_sent = event.is_some();
+            if let Some(event) = event {
                 let (at, data) = (event.at.clone(), Event { audit: None, ..event });
                 self.send(logged.cursor, json!({"type": "catalog.changed", "timestamp": at, "data": data})).await?;
             }
             self.progress = Progress::at(logged.cursor);
+            // A page can take a slow receiver an hour, and the next courier repeats whatever is not stored.
+            if is_sent || place + 1 == changes.len() {
+                self.save().await;
+            }
         }
         Ok(())
     }
@@ -71,6 +74,7 @@ impl Courier {
         let body = json!({"type": "catalog.resync", "timestamp": format!("{now:.3}"), "data": {"cursor": cursor}});
         self.send(format!("{cursor}_resync"), body).await?;
         self.progress = Progress::at(cursor);
+        self.save().await;
         Ok(())
     }
 

@@ -67,6 +67,20 @@ fn deliveries_are_signed_in_order_and_retried_until_they_are_taken() {
 }
 
 #[test]
+fn progress_through_a_backlog_is_stored_with_each_delivery() {
+    let (site, receiver) = (with_secret(Site::sqlite()), Receiver::start());
+    let replica = site.start();
+    set(&replica, &receiver).ok();
+    replica.publish("g/a", "1").ok();
+    let held = expect(&receiver, "added g/a@1");
+    let [taken, _] = ["g/b", "g/c"].map(|entry| replica.publish(entry, "1").ok());
+    held.answer("200 OK");
+    expect(&receiver, "added g/b@1").answer("200 OK");
+    let _unanswered = expect(&receiver, "added g/c@1");
+    assert_eq!(status(&replica)["delivered"], taken.revision);
+}
+
+#[test]
 fn another_replica_takes_over_and_repeats_only_what_was_unconfirmed() {
     let Some(site) = Site::postgres().map(with_secret) else { return };
     let (first, receiver) = (site.start(), Receiver::start());
