@@ -18,8 +18,11 @@ pub struct Server {
 /// A command that no setting of the surrounding shell reaches, and that downloads no model.
 pub fn clean_command(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
-    let is_setting =
-        |name: &String| ["CARDEX_", "APICURIO_", "QUARKUS_", "OTEL_"].iter().any(|prefix| name.starts_with(prefix));
+    // Client commands, the trace exporter and curl would send even requests for loopback to a proxy.
+    let is_setting = |name: &String| {
+        ["CARDEX_", "APICURIO_", "QUARKUS_", "OTEL_"].iter().any(|prefix| name.starts_with(prefix))
+            || name.to_ascii_lowercase().ends_with("_proxy")
+    };
     for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_setting) {
         command.env_remove(name);
     }

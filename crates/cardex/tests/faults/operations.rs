@@ -85,7 +85,7 @@ fn a_request_joins_its_callers_trace() {
     let collector = Receiver::start();
     let site =
         Site::sqlite().with("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url).with("OTEL_SERVICE_NAME", "registry-7");
-    let site = site.with("OTEL_EXPORTER_OTLP_HEADERS", "x-tenant=blue").with("NO_PROXY", "127.0.0.1");
+    let site = site.with("OTEL_EXPORTER_OTLP_HEADERS", "x-tenant=blue");
     let mut replica = site.start();
     let traced = |trace: &str, flags| {
         let parent = format!("00-{}-00f067aa0ba902b7-{flags}", trace.repeat(16));
