@@ -12,7 +12,6 @@ use super::entries::{Entry, REGISTRY, Site};
 use super::filter::Query;
 use crate::http::Detached;
 
-const TIME_LIMIT: Duration = Duration::from_secs(3);
 const REPLY_BYTES: usize = 4 << 20;
 /// The most that ARD gives in one page, and so the most that one upstream contributes.
 const RESULT_LIMIT: usize = 100;
@@ -49,7 +48,8 @@ async fn ask(call: &Detached, upstream: &Url, query: &Query, count: usize) -> Re
     // With `none`, registries that list one another do not ask in a circle.
     let request =
         outbound.request(Method::POST, &url)?.json(&json!({"query": query, "federation": "none", "pageSize": count}));
-    let body = outbound.fetch(request.timeout(TIME_LIMIT), REPLY_BYTES).await?.success()?;
+    let time_limit = Duration::from_secs(call.app.settings.ard.upstream_seconds);
+    let body = outbound.fetch(request.timeout(time_limit), REPLY_BYTES).await?.success()?;
     let mut reply: Value = serde_json::from_slice(&body).unwrap_or_default();
     let Some(Value::Array(results)) = reply.get_mut("results").map(Value::take) else {
         return Err(Error::bad_request("the reply has no list of results"));

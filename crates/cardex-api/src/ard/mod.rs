@@ -37,6 +37,8 @@ pub struct ArdSettings {
     /// The ARD base URLs of the registries that a federated search goes on to, or refers to.
     #[schemars(with = "Vec<String>")]
     pub upstreams: Vec<url::Url>,
+    /// How long a federated search waits for an upstream.
+    pub upstream_seconds: u64,
 }
 
 impl Default for ArdSettings {
@@ -49,6 +51,7 @@ impl Default for ArdSettings {
             spec_version: "1.0".into(),
             manifest_entries: 10_000.try_into().expect("it is not zero"),
             upstreams: Vec::new(),
+            upstream_seconds: 3,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! ARD searches that go on to other registries.
 
 use cardex_testkit::cards::card;
-use cardex_testkit::receiver::Site;
+use cardex_testkit::receiver::{Receiver, Site};
 
 use super::*;
 
@@ -11,11 +11,16 @@ fn search(federation: Option<&str>) -> Value {
     json!({"query": {"text": "weather"}, "federation": federation})
 }
 
+/// It waits for them for so long that a loaded machine makes none of them late.
+async fn registry_with(upstreams: Value) -> Registry {
+    Registry::with(json!({"ard": {"upstreams": upstreams, "upstream_seconds": 180}})).await
+}
+
 #[tokio::test]
 async fn each_mode_asks_or_names_the_listed_upstreams_and_no_others() {
     let (upstream, broken) = (Registry::with(json!({"ard": {"publisher_domain": "far.example"}})).await, Site::start());
     let listed = [format!("{}{SEARCH}", upstream.url), format!("{}/ard/", broken.url)];
-    let registry = Registry::with(json!({"ard": {"upstreams": listed}})).await;
+    let registry = registry_with(json!(listed)).await;
     upstream.publish("g/far", card("Far weather", "1", &["weather"])).await;
     registry.publish("g/near", card("Near weather", "1", &["weather"])).await;
     for one in [&registry, &upstream] {
@@ -48,7 +53,7 @@ async fn merged_pages_are_in_order_of_score_and_hold_each_result_once() {
             request.reply("200 OK", &json!({"results": results}).to_string());
         });
     }
-    let registry = Registry::with(json!({"ard": {"upstreams": [sites[0].url, sites[1].url]}})).await;
+    let registry = registry_with(json!([sites[0].url, sites[1].url])).await;
     let (mut request, mut scores) = (json!({"query": {"text": "weather"}, "pageSize": 2}), Vec::new());
     loop {
         let mut page = registry.post(SEARCH, request.clone()).await.ok();
@@ -59,6 +64,13 @@ async fn merged_pages_are_in_order_of_score_and_hold_each_result_once() {
         }
     }
     assert_eq!(scores, [100, 80, 70, 50, 40, 30, 20]);
+}
+
+#[tokio::test]
+async fn an_upstream_that_does_not_answer_is_left_out() {
+    let silent = Receiver::start();
+    let registry = Registry::with(json!({"ard": {"upstreams": [silent.url], "upstream_seconds": 1}})).await;
+    assert_eq!(registry.post(SEARCH, search(None)).await.ok()["results"], json!([]));
 }
 
 #[tokio::test]
@@ -76,7 +88,7 @@ async fn an_upstream_does_not_take_the_place_of_an_entry_that_is_found_here() {
     let site = Site::start();
     let double = json!({"identifier": "urn:air:cardex.localhost:g:near", "displayName": "Double", "score": 100});
     site.serve("/search", &json!({"results": [double]}));
-    let registry = Registry::with(json!({"ard": {"upstreams": [site.url]}})).await;
+    let registry = registry_with(json!([site.url])).await;
     registry.publish("g/near", card("Near", "1", &["weather"])).await;
     let asked = |mode| json!({"query": {"text": "weather in a far town"}, "federation": mode});
     eventually("it is found", async || registry.post(SEARCH, asked("none")).await.ok()["results"][0].is_object()).await;
