@@ -7,6 +7,7 @@ mod shell;
 
 use std::sync::Arc;
 
+use http::Method;
 use serde::{Deserialize, Serialize};
 
 use crate::http::{Access, Routes, reply};
@@ -28,7 +29,8 @@ pub(crate) fn routes(routes: &mut Routes) {
         Arc::new(serde_json::from_str(&assets::text("pages.json")).expect("the table of pages is well formed"));
     for (place, page) in pages.iter().enumerate() {
         let access = if page.asks.is_empty() { Access::Open } else { Access::Visible };
-        face.get(&page.path, access, shell::Shell { pages: pages.clone(), place });
+        // It is set on the route, since the face's way is also that of every address that matches nothing.
+        face.add(Method::GET, &page.path, access, shell::Shell { pages: pages.clone(), place }).render = shell::refusal;
     }
     face.get("/ui/{build}/{file}", Access::Open, assets::serve);
 }

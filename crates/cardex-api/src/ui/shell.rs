@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use cardex_catalog::{Action, Resource, Result};
+use cardex_catalog::{Action, Error, ErrorKind, Resource, Result};
 use futures_util::future::BoxFuture;
 use http::HeaderValue;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
 use serde_json::{Value, json};
 
 use super::{Page, answers, assets};
+use crate::Settings;
 use crate::auth::{Mechanism, cookie};
 use crate::http::{Call, Handler, Response, reply};
 
@@ -48,6 +49,17 @@ impl Shell {
         headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
         Ok(response)
     }
+}
+
+/// A page for a refusal that waiting cures. It leaves out the error's message, so there is nothing to escape.
+pub(super) fn refusal(error: &Error, settings: &Settings) -> Response {
+    let advice = match error.kind {
+        ErrorKind::RateLimited { seconds } => format!("There were too many requests. Reload in {seconds} s."),
+        ErrorKind::Unavailable => "The registry is busy or cannot answer. Reload in a moment.".into(),
+        _ => return reply::problem(error, settings),
+    };
+    let document = format!(include_str!("refusal.html"), advice = advice);
+    reply::with_status(reply::status(error.kind), reply::bytes("text/html; charset=utf-8", document))
 }
 
 /// What the pages offer. The routes that they call decide.

@@ -77,6 +77,16 @@ async fn a_page_comes_with_the_answers_that_its_caller_would_get() {
 }
 
 #[tokio::test]
+async fn a_browser_over_its_rate_is_told_so_in_a_page() {
+    let registry = Registry::with(json!({"auth": {"limits": {"requests_per_second": 1}}})).await;
+    let replies = futures_util::future::join_all((0..30).map(|_| registry.get("/"))).await;
+    let page = replies.iter().find(|reply| reply.status == 429).unwrap();
+    assert_eq!((page.header("content-type"), page.header("retry-after")), ("text/html; charset=utf-8", "1"));
+    page.refused(429, "Reload in 1 s");
+    assert_eq!(registry.get("/nothing").await.header("content-type"), "application/problem+json");
+}
+
+#[tokio::test]
 async fn a_key_starts_a_session_that_ends_with_the_key() {
     let registry = Registry::with(json!({"auth": {"admin_key": "the-admin-key"}})).await;
     let browser = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
