@@ -5,6 +5,7 @@ mod mcp;
 use cardex_a2a::Protocol;
 use cardex_catalog::{EntryName, Result};
 use cardex_runtime::calls::PUSH_PATH;
+use serde_json::Value;
 
 use crate::Settings;
 use crate::http::{Access, Call, Response, Routes, a2a, reply};
@@ -19,7 +20,7 @@ pub(crate) fn routes(routes: &mut Routes, settings: &Settings) {
         a2a::mount(routes, base, &a2a::BELOW_A_BASE, by_path);
         let mut face = routes.face(base, reply::problem);
         face.get("/.well-known/agent-card.json", Access::Visible, card);
-        face.get("/.well-known/agent.json", Access::Visible, card);
+        face.get("/.well-known/agent.json", Access::Visible, card_without_grpc);
     }
     // Otherwise the registry's own agent has these paths, and hands on what names a tenant.
     if !settings.agent.enabled {
@@ -44,11 +45,24 @@ async fn by_tenant(call: &Call<'_>) -> Result<Response> {
 }
 
 async fn card(call: &Call<'_>) -> Result<Response> {
+    let card = relay::card(call, &address(call)?).await?;
+    Ok(served(call, card))
+}
+
+/// ADK refuses a card with an address that is no URL. Clients that know only the older name get no gRPC here anyway.
+async fn card_without_grpc(call: &Call<'_>) -> Result<Response> {
     let mut card = relay::card(call, &address(call)?).await?;
+    if let Some(Value::Array(interfaces)) = card.get_mut("supportedInterfaces") {
+        interfaces.retain(|interface| interface["protocolBinding"] != Protocol::Grpc.binding().name());
+    }
+    Ok(served(call, card))
+}
+
+fn served(call: &Call, mut card: Value) -> Response {
     if !call.app.settings.agent.strict_card {
         cardex_a2a::card::merge_legacy(&mut card);
     }
-    Ok(reply::cacheable(call, "private, max-age=60", card.to_string().into()))
+    reply::cacheable(call, "private, max-age=60", card.to_string().into())
 }
 
 /// The ticket is all that an agent needs to show.

@@ -56,6 +56,9 @@ async fn a_card_and_an_extended_card_point_at_the_gateway() {
         assert!(card.get("signatures").is_none() && !card.to_string().contains("theirs"), "{card}");
     }
     gateway.get("", &format!("/gateway/{tenant}/.well-known/agent-card.json")).await.expect(401);
+
+    let for_adk = gateway.get("caller", &format!("/gateway/{tenant}/.well-known/agent.json")).await.ok();
+    assert_eq!(each(&for_adk["supportedInterfaces"], "url"), [for_adk["url"].as_str().unwrap(); 4]);
 }
 
 #[tokio::test]
