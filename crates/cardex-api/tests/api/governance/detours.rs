@@ -55,6 +55,18 @@ async fn an_agent_registered_as_an_mcp_server_is_asked_for_no_task() {
 }
 
 #[tokio::test]
+async fn a_second_entry_for_one_url_meets_only_the_controls_that_cover_it() {
+    let (admin, agent) = two_agents().await;
+    admin.register("other/alias", &format!("{}/a", agent.url)).await;
+    admin.set("policies/closed", json!({"effect": "deny", "targets": ["g/a"]})).await;
+    admin.say("g/a", "hi").await.refused(403, "policy 'closed' denies");
+    admin.say("other/alias", "hi").await.ok();
+    admin.set("policies/trusted", json!({"effect": "deny", "when": "!(target.group in ['g'])"})).await;
+    admin.say("other/alias", "hi").await.refused(403, "policy 'trusted' denies");
+    admin.say("g/b", "hi").await.ok();
+}
+
+#[tokio::test]
 async fn a_request_over_rest_stays_at_its_operations_path() {
     let (admin, agent) = (User::admin().await, Mock::start(|_| answer(200, task())).await);
     for end in ["?key=1", "#part"] {
