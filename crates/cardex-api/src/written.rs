@@ -2,7 +2,8 @@
 //!
 //! Records are never changed in place, so JSON that is remembered by the records it was made from is never stale.
 
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::{Arc, LazyLock, Weak};
 
 use cardex_catalog::records::Artifact;
@@ -16,7 +17,7 @@ const CACHE_BYTES: u64 = 32 << 20;
 /// Roughly what the cache, the allocator and the pinned records take for each item.
 const OVERHEAD_BYTES: u64 = 384;
 
-static WRITTEN: LazyLock<Cache<Key, Item, BySize>> =
+static WRITTEN: LazyLock<Cache<Pinned, Json, BySize>> =
     LazyLock::new(|| Cache::with_weighter((CACHE_BYTES >> 11) as usize, CACHE_BYTES, BySize));
 
 pub(crate) type Json = Arc<RawValue>;
@@ -35,21 +36,40 @@ pub(crate) struct Slot<'a> {
 /// A form, and the addresses of the records.
 type Key = (Form, usize, usize);
 
-#[derive(Clone)]
-struct Item {
-    json: Json,
-    /// While they are held, no other record can come to have their addresses.
-    _pins: (Weak<Artifact>, Option<Weak<VersionEntry>>),
+/// While the records are held, no other can come to have their addresses. A hit does not touch them.
+struct Pinned {
+    key: Key,
+    _records: (Weak<Artifact>, Option<Weak<VersionEntry>>),
 }
 
 #[derive(Clone)]
 struct BySize;
 
-impl Weighter<Key, Item> for BySize {
-    fn weight(&self, _: &Key, item: &Item) -> u64 {
-        item.json.get().len() as u64 + OVERHEAD_BYTES
+impl Weighter<Pinned, Json> for BySize {
+    fn weight(&self, _: &Pinned, json: &Json) -> u64 {
+        json.get().len() as u64 + OVERHEAD_BYTES
     }
 }
+
+impl Borrow<Key> for Pinned {
+    fn borrow(&self) -> &Key {
+        &self.key
+    }
+}
+
+impl Hash for Pinned {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
+
+impl PartialEq for Pinned {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Pinned {}
 
 impl Form {
     pub fn new(name: &'static str, depends_on: impl Hash) -> Self {
@@ -84,12 +104,12 @@ impl Slot<'_> {
     }
 
     fn get(&self) -> Option<Json> {
-        WRITTEN.get(&self.key()).map(|item| item.json)
+        WRITTEN.get(&self.key())
     }
 
     fn keep(&self, json: Box<RawValue>) -> Json {
-        let (json, _pins) = (Json::from(json), (Arc::downgrade(self.artifact), self.version.map(Arc::downgrade)));
-        WRITTEN.insert(self.key(), Item { json: json.clone(), _pins });
+        let (json, _records) = (Json::from(json), (Arc::downgrade(self.artifact), self.version.map(Arc::downgrade)));
+        WRITTEN.insert(Pinned { key: self.key(), _records }, json.clone());
         json
     }
 

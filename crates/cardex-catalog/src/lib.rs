@@ -36,7 +36,7 @@ pub mod workflows;
 mod writer;
 
 pub use access::{Action, Caller, Resource, Role, Visibility};
-pub use aside::aside;
+pub use aside::aside_if;
 pub use bindings::{Binding, BindingTerms};
 pub use catalog::Catalog;
 pub use error::{Error, ErrorKind, Result, Thing};

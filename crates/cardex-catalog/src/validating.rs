@@ -4,7 +4,7 @@ use cardex_formats::{ArtifactType, Problem, syntax};
 use compact_str::CompactString;
 
 use crate::rules::Upload;
-use crate::{Action, Catalog, Reader, Resource, Result};
+use crate::{Action, Catalog, Reader, Resource, Result, aside_if};
 
 pub struct Validation {
     pub artifact_type: ArtifactType,
@@ -27,11 +27,8 @@ impl Catalog {
             let problems = self.check_workflow(reader, upload.bytes.clone(), None).await?;
             return Ok(Validation { artifact_type: reading.artifact_type, dialect: None, problems });
         }
-        let locate = move || {
-            let mut problems = reading.warnings();
-            syntax::locate(&reading.document.bytes, &mut problems);
-            Validation { artifact_type: reading.artifact_type, dialect: reading.content.description.dialect, problems }
-        };
-        Ok(tokio::task::spawn_blocking(locate).await?)
+        let mut problems = reading.warnings();
+        aside_if(!problems.is_empty(), || syntax::locate(&reading.document.bytes, &mut problems));
+        Ok(Validation { artifact_type: reading.artifact_type, dialect: reading.content.description.dialect, problems })
     }
 }

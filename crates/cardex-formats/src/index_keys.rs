@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use compact_str::CompactString;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::packed::pieces;
+
 const END: char = '\0';
 
 /// Index keys without repeats; those of one kind are in the document's order.
@@ -82,7 +84,7 @@ impl IndexKeys {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (KeyKind, &str)> {
-        self.0.split_terminator(END).map(|key| (KeyKind::ALL[usize::from(key.as_bytes()[0] - 1)], &key[1..]))
+        pieces(&self.0, END).map(|key| (KeyKind::ALL[usize::from(key.as_bytes()[0] - 1)], &key[1..]))
     }
 
     pub(crate) fn distinct<'a>(keys: impl ExactSizeIterator<Item = (KeyKind, &'a str)>) -> Self {

@@ -24,6 +24,7 @@ pub mod mcp_server;
 pub mod mcp_tool;
 mod model_schema;
 mod openapi;
+mod packed;
 mod parts;
 mod problem;
 pub mod prompt_template;

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::packed::pieces;
+
 // ASCII's own separators: between parts, between a part's fields, and between the items of a list.
 const PART: char = '\x1d';
 const FIELD: char = '\x1e';
@@ -31,11 +33,11 @@ impl Parts {
 
     /// In the document's order.
     pub fn iter(&self) -> impl Iterator<Item = Part<'_>> {
-        self.0.split_terminator(PART).map(|packed| {
-            let mut fields = packed.split(FIELD);
+        pieces(&self.0, PART).map(|packed| {
+            let mut fields = pieces(packed, FIELD);
             let [id, name, description, tags, examples] = std::array::from_fn(|_| fields.next().unwrap_or_default());
             let [tags, examples] =
-                [tags, examples].map(|list| list.split(ITEM).filter(|item| !item.is_empty()).collect());
+                [tags, examples].map(|list| pieces(list, ITEM).filter(|item| !item.is_empty()).collect());
             Part { id, name, description, tags, examples }
         })
     }

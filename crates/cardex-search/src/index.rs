@@ -44,9 +44,8 @@ impl Index {
         let best = scores.iter().map(|score| score.to_bits().cast_signed()).fold(0, i32::max);
         let least = f32::from_bits(best.cast_unsigned()).max(f32::MIN_POSITIVE) * LEAST_SHARE;
 
-        let named = self.words.named(query);
         // Those with the name stay in the order of their scores.
-        among.iter().zip(&mut scores).filter(|(number, _)| named(**number)).for_each(|(_, score)| *score += 1.0);
+        self.words.named(query).filter_map(|number| among.binary_search(&number).ok()).for_each(|at| scores[at] += 1.0);
         let count = scores.iter().map(|score| u32::from(*score >= least)).sum::<u32>() as usize;
         // Every candidate is written, and only a hit moves on, since a branch here would often be guessed wrong.
         let (mut hits, mut end) = (vec![Hit::default(); count + 1], 0);

@@ -1,13 +1,12 @@
 //! One list of reads through every face, for a catalog of any size.
 
-use std::time::Instant;
-
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::Bench;
 use super::cards::Card;
 use super::load::{Request, Target};
+use super::nginx::is_slow;
 use super::registry::V3;
 
 const SAMPLES: usize = 200;
@@ -101,7 +100,8 @@ fn google(reads: &Reads) -> Result<()> {
     )?;
     let is_empty = |_, page: &Value| *page == json!({});
     filtered("changed since", &|number| format!("updateTime%3E{}-01-01", 3000 + number % 1000), &is_empty)?;
-    filtered("by what no index knows", &|number| format!("version%3E2.{number}"), &is_empty)?;
+    filtered("by a range of versions", &|number| format!("version%3E2.{number}"), &is_empty)?;
+    filtered("by what no index knows", &|number| format!("description%3Ezz{number}"), &is_empty)?;
     let text = |number| json!({"searchString": format!("displayName:{}", word(number))});
     let search = |number| Request::post(format!("{GOOGLE}/agents:search"), &text(number));
     reads.time_requests("Google: a ranked search", search, all_hold("agents", word))
@@ -173,11 +173,8 @@ impl Reads<'_> {
         if !self.bench.only.is_empty() && !self.bench.only.iter().any(|only| operation.contains(only)) {
             return Ok(());
         }
-        // The first may build an index. If the second is slow, checking all samples would take minutes.
-        self.target.send(&request(0))?;
-        let began = Instant::now();
-        self.target.send(&request(0))?;
-        let samples = if began.elapsed().as_millis() > 10 { SAMPLES / 20 } else { SAMPLES };
+        // Checking all samples of a slow read would take minutes.
+        let samples = if is_slow(self.target, &request(0))? { SAMPLES / 20 } else { SAMPLES };
         let number = |index: usize| index * self.range / samples;
         let requests: Vec<_> = (0..samples).map(number).map(request).collect();
         let check = |index: usize, body: &[u8]| {

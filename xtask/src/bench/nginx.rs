@@ -81,11 +81,9 @@ impl Bench {
         };
         let bodies: Vec<_> = requests.iter().enumerate().map(answer).collect::<Result<_>>()?;
         let (nginx, files) = Nginx::serving(&bodies)?;
-        let began = Instant::now();
-        target.send(&requests[0])?;
-        let [ours, theirs] = match began.elapsed() < SLOW {
-            true => self.measure_in_turn([(target, requests), (&nginx.target, &files)], READERS)?,
-            false => [self.measure(target, requests, 1)?, self.measure(&nginx.target, &files, READERS)?],
+        let [ours, theirs] = match is_slow(target, &requests[0])? {
+            false => self.measure_in_turn([(target, requests), (&nginx.target, &files)], READERS)?,
+            true => [self.measure(target, requests, 1)?, self.measure(&nginx.target, &files, READERS)?],
         };
         let bytes = bodies.iter().map(Vec::len).sum::<usize>() / bodies.len();
         let share = theirs.cpu_micros / ours.cpu_micros;
@@ -93,6 +91,13 @@ impl Bench {
         println!("| {operation} | {bytes} | {ours} | {theirs} | {share:.digits$} |");
         Ok([ours, theirs])
     }
+}
+
+pub fn is_slow(target: &Target, request: &Request) -> Result<bool> {
+    // The first may build an index.
+    target.send(request)?;
+    let began = Instant::now();
+    target.send(request).map(|_| began.elapsed() > SLOW)
 }
 
 fn write_files(folder: &Path, bodies: &[Vec<u8>]) -> Result<()> {

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use cardex_catalog::escaping::{escape, unescape};
-use cardex_catalog::{
-    ArtifactEntry, ArtifactId, Error, GroupId, Reader, Result, Thing, VersionExpression, VersionPath,
-};
+use cardex_catalog::{ArtifactEntry, ArtifactId, Error, GroupId, Reader, Result, Thing};
 use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer, McpTool};
 use cardex_formats::KeyKind;
 use cardex_formats::mcp_server::{Listing, Server};
@@ -139,11 +137,10 @@ pub(crate) fn publisher(settings: &Settings, base_url: &str) -> String {
 
 /// What the entry of an MCP server points to.
 pub(super) async fn server_card(call: &Call<'_>) -> Result<Response> {
-    let (reader, (group, artifact)) = (call.reader(), call.artifact_path()?);
-    let server = reader.named(reader.artifact(&group, &artifact)?);
-    let version = call.query().parsed("version")?.unwrap_or(VersionExpression::LATEST);
-    let entry = reader.discovered(McpServer, &VersionPath { group, artifact, version })?;
-    let release = reader.releases(&server).into_iter().find(|each| each.entry.version.number == entry.version.number);
+    let (reader, path) = (call.reader(), call.queried_version()?);
+    let server = reader.named(reader.artifact(&path.group, &path.artifact)?);
+    let entry = reader.discovered(McpServer, &path)?;
+    let release = server.releases.iter().find(|each| each.entry.version.number == entry.version.number);
     let release =
         release.ok_or_else(|| Error::not_found(Thing::Version, format_args!("card for the draft {}", entry.name())))?;
     let metadata = &server.entry.artifact.metadata;

@@ -1,6 +1,6 @@
 //! Filters: any of the values within a key, and all of the keys.
 
-use cardex_catalog::query::{Candidates, Column, Discovery, Pattern, SortBy};
+use cardex_catalog::query::{Candidates, Column, Discovery, Fact, Pattern, SortBy};
 use cardex_catalog::records::Millis;
 use cardex_catalog::{Error, Reader, Result};
 use cardex_formats::ArtifactType::{self, AgentCard, AgentSkill, McpServer};
@@ -186,15 +186,15 @@ impl Clause {
             Self::Capability(names) => {
                 found.with_any_key(names.iter().flat_map(|name| CAPABILITIES.map(|kind| (kind, name.as_str()))))
             }
-            Self::Tag(tags) => {
-                let label = |tag| str::split_once(tag, '=').map_or((tag, None), |(key, value)| (key, Some(value)));
-                found.with_any_label(tags.iter().map(String::as_str).map(label))
-            }
+            Self::Tag(tags) => found.with_any_value(tags.iter().map(|tag| match tag.split_once('=') {
+                Some((key, value)) => (Fact::Label(key.into()), value),
+                None => (Fact::LabelKey, &**tag),
+            })),
             Self::Identifier(identifiers) => found.only(identifiers.iter().filter_map(|each| site.named(each))),
             Self::DisplayName(parts) => parts.iter().fold(found.clone().none(), |all, part| {
                 all.or(&found.clone().matching(Column::FoldedOwnTitle, &Pattern::substring(part)))
             }),
-            Self::Version(wanted) => found.with_any_version(wanted.iter().map(String::as_str)),
+            Self::Version(wanted) => found.with_any_value(wanted.iter().map(|each| (Fact::Version, &**each))),
             Self::Healthy(up) => found.healthy(*up),
             Self::Signed(signed) => found.signed(*signed),
             Self::CreatedAfter(time) => found.since(SortBy::CreatedOn, time.saturating_add(1)),

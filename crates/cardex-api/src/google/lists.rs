@@ -121,9 +121,12 @@ impl Request {
 
     /// A page starts at an artifact's number, so writes in between make it neither skip nor repeat an entry.
     async fn in_order_of_creation<'a>(&self, reader: Reader<'a>, among: Candidates<'a>) -> Result<Placed<'a>> {
-        let likely = narrow(among, self.collection, &self.filter).entries;
-        let likely = Box::new(likely.starting_at(self.listing.start::<Number>()?));
-        let found = self.confirmed(reader, likely, &self.filter, self.listing.size + 1).await;
+        let Narrowed { entries, is_exact } = narrow(among, self.collection, &self.filter);
+        let (likely, limit) = (entries.starting_at(self.listing.start::<Number>()?), self.listing.size + 1);
+        let found = match is_exact {
+            true => likely.take(limit).collect(),
+            false => self.confirmed(reader, Box::new(likely), &self.filter, limit).await,
+        };
         Ok(found.into_iter().map(|entry| (entry.artifact.number as usize, entry)).collect())
     }
 
@@ -159,7 +162,8 @@ impl Request {
             false => self.confirmed(reader, Box::new(ranking.best_first()), literal, end).await,
         };
         if entries.len() < end {
-            let others = likely(among.except(&ranking.found()));
+            let others = among.except(&ranking.found());
+            let others = if search.is_free { likely(others) } else { others };
             entries.extend(self.confirmed(reader, Box::new(others.starting_at(0)), literal, end - entries.len()).await);
         }
         Ok(entries.into_iter().enumerate().skip(offset).collect())

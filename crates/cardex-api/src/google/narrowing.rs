@@ -1,10 +1,12 @@
 //! Answers as much of a query as the catalog's indexes can, to spare looking at each entry.
 
-use cardex_catalog::query::{Candidates, Column, Pattern, SortBy};
+use cardex_catalog::GroupId;
+use cardex_catalog::query::{Candidates, Column, Fact, Pattern, SortBy};
 use cardex_catalog::records::Millis;
 
-use super::names::Collection;
+use super::names::{Collection, Parent};
 use super::query::{Condition, Field, Index, Operator, Query, Test};
+use super::{places, views};
 
 /// The words that all names or URNs of a collection have, and that so tell no entries apart.
 const COMMON_WORDS: &str =
@@ -66,13 +68,14 @@ fn indexes(Condition { fields, test, .. }: &Condition) -> Vec<Index> {
 }
 
 fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, condition: &Condition) -> Narrowed<'a> {
+    if let Some(found) = by_value(&among, collection, index, condition) {
+        return found;
+    }
     let Condition { key, test, .. } = condition;
     let (text, open_start, open_end) = match (index, test) {
         (Index::Absent, _) => return exactly(among.none()),
         (Index::Stamp(stamp), Test::Time(operator, time)) => return exactly(by_time(among, stamp, *operator, *time)),
-        (Index::Labels, _) if key.is_empty() => return perhaps(among),
-        (Index::Labels, Test::Equals(value)) => return exactly(among.with_any_label([(&**key, Some(&**value))])),
-        (Index::Labels, _) => return perhaps(among.with_any_label([(&**key, None)])),
+        (Index::Labels, _) if !key.is_empty() => return perhaps(among.with_any_value([(Fact::LabelKey, &**key)])),
         (_, Test::Equals(text)) => (text, false, false),
         (_, Test::Like { text, open_start, open_end }) => (text, *open_start, *open_end),
         (_, Test::Contains(text) | Test::Words { text, .. }) => (text, true, true),
@@ -83,10 +86,8 @@ fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, cond
     match (index, test) {
         _ if text.is_empty() => perhaps(among),
         (Index::Key(kind), _) => exactly(among.with_any_key([(kind, &**text)])),
-        (Index::Version, Test::Equals(_)) => exactly(among.with_any_version([&**text])),
         (Index::Health, _) => exactly(among.healthy(text == "true")),
         (Index::Signature, _) => exactly(among.signed(text == "true")),
-        (Index::Binding, Test::Equals(_)) => perhaps(among.with_binding(text)),
         (Index::Title, _) => Narrowed {
             entries: among.matching(Column::FoldedTitle, &whole()),
             // The service of a card does not show the card's title.
@@ -102,6 +103,39 @@ fn look_up<'a>(among: Candidates<'a>, collection: Collection, index: Index, cond
         (Index::Identity, _) if !text.contains('~') => perhaps(by_part_of_identity(among, &folded)),
         _ => perhaps(among),
     }
+}
+
+/// Tries the distinct values of a field, if it has few.
+fn by_value<'a>(
+    among: &Candidates<'a>,
+    collection: Collection,
+    index: Index,
+    Condition { key, test, .. }: &Condition,
+) -> Option<Narrowed<'a>> {
+    let as_it_is = |fact| match test {
+        Test::Equals(value) => Some(among.clone().with_any_value([(fact, &**value)])),
+        _ => among.with_value_that(fact, |value| test.passes(value)),
+    };
+    let of_group = |shown: fn(Parent) -> String| {
+        let passes = |group: GroupId| test.passes(&shown(Parent::of(&group)));
+        among.with_value_that(Fact::Group, |group| group.parse().is_ok_and(passes))
+    };
+    let entries = match index {
+        Index::Version => as_it_is(Fact::Version),
+        Index::ProtocolVersion => as_it_is(Fact::ProtocolVersion),
+        Index::Labels => as_it_is(if key.is_empty() { Fact::LabelKey } else { Fact::Label(key.into()) }),
+        Index::Binding => {
+            among.with_value_that(Fact::Binding, |spelled| test.passes(views::binding(spelled).unwrap_or_default()))
+        }
+        Index::Protocol => {
+            among.with_value_that(Fact::Type, |name| name.parse().is_ok_and(|own| test.passes(views::protocol(own))))
+        }
+        Index::Location => of_group(|parent| parent.location.into()),
+        Index::Publisher => of_group(|parent| places::publisher_name(&parent)),
+        _ => None,
+    }?;
+    // The service of a card does not show the card's interfaces.
+    Some(Narrowed { entries, is_exact: index != Index::Binding || collection != Collection::Services })
 }
 
 fn by_time(among: Candidates<'_>, stamp: SortBy, operator: Operator, time: Millis) -> Candidates<'_> {

@@ -36,7 +36,7 @@ const BINDING: Field = Field::indexed("interfaces.protocolBinding", Choice(&view
 /// Google's own example of a filter has this name for the binding.
 const TRANSPORT: Field = Field::indexed("interfaces.transport", BINDING.kind, Index::Binding);
 
-const SERVICE: &[Field] = fields![URL, BINDING, Field::new("registryResource", Text)];
+const SERVICE: &[Field] = fields![URL, BINDING, Field::indexed("registryResource", Text, Index::Identity)];
 const ENDPOINT: &[Field] =
     fields![Field::searched("endpointId", Text, Index::Identity), VERSION, URL, BINDING, TRANSPORT];
 const AGENT: &[Field] = fields![
@@ -46,11 +46,11 @@ const AGENT: &[Field] = fields![
     Field::searched("skills.tags", Items, Index::Key(KeyKind::Tag)),
     Field::searched("skills.examples", Text, Index::Prose),
     Field::searched("agentId", Text, Index::Identity),
-    Field::new("protocols.type", Choice(&views::PROTOCOLS)),
-    Field::new("protocols.protocolVersion", Items),
+    Field::indexed("protocols.type", Choice(&views::PROTOCOLS), Index::Protocol),
+    Field::indexed("protocols.protocolVersion", Items, Index::ProtocolVersion),
     Field::indexed("protocols.interfaces.url", Text, Index::Urls),
     Field::indexed("protocols.interfaces.protocolBinding", BINDING.kind, Index::Binding),
-    Field::new("location", Text),
+    Field::indexed("location", Text, Index::Location),
     VERSION,
 ];
 const MCP_SERVER: &[Field] = fields![
@@ -66,7 +66,7 @@ const SKILL: &[Field] = fields![
     Field::searched("frontmatter.compatibility", Text, Index::Prose),
     Field::searched("frontmatter.license", Text, Index::Prose),
     Field::searched("skillId", Text, Index::Identity),
-    Field::new("publisher", Text),
+    Field::indexed("publisher", Text, Index::Publisher),
     Field::new("state", Choice(&skills::STATES)),
     Field::new("targetState", Choice(&skills::TARGET_STATES)),
 ];
@@ -123,7 +123,7 @@ impl Record for Member<'_> {
             "location" => passes(&Parent::of(&scope.group).location),
             "labels" if key.is_empty() => entry.artifact.metadata.labels.keys().any(|key| passes(key)),
             "labels" => entry.artifact.metadata.labels.get(key).is_some_and(|value| passes(value)),
-            "type" => passes(views::protocol(entry)),
+            "type" => passes(views::protocol(scope.artifact_type)),
             "protocolVersion" => interfaces().any(|each| passes(&each.protocol_version)),
             "interfaces.url" => interfaces().any(|each| passes(&each.url)),
             "interfaces.protocolBinding" | "interfaces.transport" => {

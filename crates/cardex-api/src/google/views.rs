@@ -153,7 +153,8 @@ pub(super) async fn resource_at(
     let card = to_raw_value(&relay::workflow_card(app, base_url, entry.scope.name(), &latest.version));
     let card = card.map_err(Error::internal)?;
     let reached = Description { interfaces: relay::interfaces(base_url, entry.scope.name()), ..Description::default() };
-    let agent = Agent { protocols: protocols(&reached, protocol(entry)), ..agent(entry, Some(&card)) };
+    let agent =
+        Agent { protocols: protocols(&reached, protocol(entry.scope.artifact_type)), ..agent(entry, Some(&card)) };
     Resource::write(collection, entry, agent).map(Json::from)
 }
 
@@ -233,8 +234,8 @@ pub(super) fn binding(spelled: &str) -> Option<&'static str> {
     BINDINGS.into_iter().find(|known| known.eq_ignore_ascii_case(spelled))
 }
 
-pub(super) fn protocol(entry: &ArtifactEntry) -> &'static str {
-    PROTOCOLS[usize::from(entry.scope.artifact_type.found_as() != ArtifactType::AgentCard)]
+pub(super) fn protocol(artifact_type: ArtifactType) -> &'static str {
+    PROTOCOLS[usize::from(artifact_type.found_as() != ArtifactType::AgentCard)]
 }
 
 pub(super) fn registry_resource(entry: &ArtifactEntry) -> Option<String> {
@@ -263,7 +264,7 @@ fn agent<'a>(entry: &'a ArtifactEntry, card: Option<&'a RawValue>) -> Agent<'a> 
         agent_id,
         location: Parent::of(&entry.scope.group).location,
         version: own.and_then(|own| own.version.as_deref()),
-        protocols: own.map(|own| protocols(own, protocol(entry))).unwrap_or_default(),
+        protocols: own.map(|own| protocols(own, protocol(entry.scope.artifact_type))).unwrap_or_default(),
         skills: own.iter().flat_map(|own| own.parts.iter()).map(skill).collect(),
         card: card.map(|card| Spec { r#type: CARD, content: Some(card) }),
     }

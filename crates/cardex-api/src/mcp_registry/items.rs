@@ -50,14 +50,14 @@ struct Official<'a> {
     is_latest: bool,
 }
 
-pub(super) async fn one(app: &App, server: &NamedServer<'_>, release: &Release<'_>) -> Result<Json> {
+pub(super) async fn one(app: &App, server: &NamedServer<'_>, release: &Release) -> Result<Json> {
     let form = Form::new("mcp-registry", (&server.name, &release.version, release.is_latest));
     let write = async || to_raw_value(&item(app, server, release).await?).map_err(Error::internal);
-    form.of_version(server.entry, release.entry).get_or_make(write).await
+    form.of_version(server.entry, &release.entry).get_or_make(write).await
 }
 
 /// Newest first.
-pub(super) async fn all(app: &App, server: &NamedServer<'_>, releases: &[Release<'_>]) -> Result<Vec<Json>> {
+pub(super) async fn all(app: &App, server: &NamedServer<'_>, releases: &[&Release]) -> Result<Vec<Json>> {
     let mut items = Vec::with_capacity(releases.len());
     for release in releases.iter().rev() {
         items.push(one(app, server, release).await?);
@@ -65,7 +65,7 @@ pub(super) async fn all(app: &App, server: &NamedServer<'_>, releases: &[Release
     Ok(items)
 }
 
-async fn item<'a>(app: &App, server: &NamedServer<'_>, release: &Release<'a>) -> Result<Item<'a>> {
+async fn item<'a>(app: &App, server: &NamedServer<'_>, release: &'a Release) -> Result<Item<'a>> {
     let (version, metadata) = (&release.entry.version, &server.entry.artifact.metadata);
     let status = match version.state {
         _ if release.is_deleted => Status::Deleted,
@@ -81,6 +81,6 @@ async fn item<'a>(app: &App, server: &NamedServer<'_>, release: &Release<'a>) ->
     };
     let (title, description) = (metadata.name.as_deref(), metadata.description.as_deref());
     let listing = Listing { name: &server.name, version: &release.version, title, description };
-    let server = listings::server_document(app, release.entry, listing, Server::into_server_json).await?;
+    let server = listings::server_document(app, &release.entry, listing, Server::into_server_json).await?;
     Ok(Item { server, meta: Meta { official, entry: release.entry.name().to_string() } })
 }

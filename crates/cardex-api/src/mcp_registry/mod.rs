@@ -40,12 +40,11 @@ fn render(error: &Error, _: &Settings) -> Response {
 }
 
 /// The server in the path, and those of its releases that the path names: one, or else all, oldest first.
-fn addressed<'a>(call: &Call, reader: Reader<'a>, with_deleted: bool) -> Result<(NamedServer<'a>, Vec<Release<'a>>)> {
+fn addressed<'a>(call: &Call, reader: Reader<'a>, with_deleted: bool) -> Result<(NamedServer<'a>, Vec<&'a Release>)> {
     let name = call.text_param("serverName")?;
     let no_server = || Error::not_found(Thing::Artifact, format_args!("server '{name:.200}'"));
     let server = reader.server(&name).ok_or_else(no_server)?;
-    let mut releases = reader.releases(&server);
-    releases.retain(|release| with_deleted || !release.is_deleted);
+    let mut releases = Vec::from_iter(server.releases.iter().filter(|release| with_deleted || !release.is_deleted));
     if releases.is_empty() {
         return Err(no_server());
     }

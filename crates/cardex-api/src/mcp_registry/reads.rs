@@ -1,6 +1,6 @@
 //! Lists servers and their versions.
 
-use cardex_catalog::query::ServerQuery;
+use cardex_catalog::query::{Release, ServerQuery};
 use cardex_catalog::records::{Millis, Number};
 use cardex_catalog::{Error, Result};
 use serde::Serialize;
@@ -59,7 +59,7 @@ pub(super) async fn versions(call: &Call<'_>) -> Result<Response> {
 
 pub(super) async fn version(call: &Call<'_>) -> Result<Response> {
     let (server, releases) = addressed(call, call.reader(), call.query().flag("include_deleted")?)?;
-    reply::json(&items::one(call.app, &server, &releases[0]).await?)
+    reply::json(&items::one(call.app, &server, releases[0]).await?)
 }
 
 async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
@@ -72,9 +72,11 @@ async fn page(call: Detached, wanted: Wanted) -> Result<Response> {
     };
     let mut found = Vec::with_capacity(wanted.limit + 1);
     reader.servers(&query, |server| {
-        let releases = reader.releases(&server).into_iter().filter(|release| {
-            (release.entry.version.artifact, release.entry.version.order) >= wanted.from
-                && (wanted.with_deleted || !release.is_deleted)
+        // Only the first server can have releases before the cursor.
+        let is_behind = |release: &Release| (release.entry.version.artifact, release.entry.version.order) < wanted.from;
+        let start = if found.is_empty() { server.releases.partition_point(is_behind) } else { 0 };
+        let releases = server.releases[start..].iter().filter(|release| {
+            (wanted.with_deleted || !release.is_deleted)
                 && wanted.updated_since.is_none_or(|since| release.updated_on >= since)
                 && wanted.version.as_ref().is_none_or(|version| is_version(release, version))
         });

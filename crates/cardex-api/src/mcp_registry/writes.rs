@@ -50,9 +50,9 @@ pub(super) async fn publish(call: &Call<'_>) -> Result<Response> {
     let reader = view.reader(&call.caller);
     let server = reader.named(reader.artifact(&published.artifact.group, &published.artifact.id)?);
     let number = published.version.map(|version| version.number);
-    let release = reader.releases(&server).into_iter().find(|release| Some(release.entry.version.number) == number);
+    let release = server.releases.iter().find(|release| Some(release.entry.version.number) == number);
     let release = release.ok_or_else(|| Error::not_found(Thing::Version, "such version any more"))?;
-    reply::json(&items::one(call.app, &server, &release).await?)
+    reply::json(&items::one(call.app, &server, release).await?)
 }
 
 /// The publisher's command wants a token even from a registry that checks none.
@@ -71,11 +71,13 @@ pub(super) async fn replace(_: &Call<'_>) -> Result<Response> {
 /// The server goes with its last version.
 pub(super) async fn delete(call: &Call<'_>) -> Result<Response> {
     let (server, releases) = addressed(call, call.reader(), false)?;
-    let path = path_of(&releases[0]);
+    let path = path_of(releases[0]);
     call.catalog().set_state(&call.caller, path.clone(), State::Disabled, false).await?;
     let deleted = Release { is_deleted: true, is_latest: false, updated_on: now(), ..releases[0].clone() };
     let item = items::one(call.app, &server, &deleted).await?;
-    if call.catalog().view().reader(&call.caller).releases(&server).iter().all(|release| release.is_deleted) {
+    let view = call.catalog().view();
+    let reader = view.reader(&call.caller);
+    if reader.named(reader.artifact(&path.group, &path.artifact)?).releases.iter().all(|release| release.is_deleted) {
         call.catalog().delete_artifact(&call.caller, (path.group, path.artifact)).await?;
     }
     reply::json(&item)
@@ -101,7 +103,7 @@ pub(super) async fn set_status(call: &Call<'_>) -> Result<Response> {
     let view = call.catalog().view();
     let reader = view.reader(&call.caller);
     let server = reader.named(reader.artifact(&scope.group, &scope.id)?);
-    let mut changed = reader.releases(&server);
+    let mut changed = Vec::from_iter(server.releases);
     changed.retain(|release| !call.has_param("version") || release.version == releases[0].version);
     match &items::all(call.app, &server, &changed).await?[..] {
         [item] if call.has_param("version") => reply::json(item),
@@ -109,7 +111,7 @@ pub(super) async fn set_status(call: &Call<'_>) -> Result<Response> {
     }
 }
 
-async fn apply(call: &Call<'_>, change: &StatusChange, release: &Release<'_>) -> Result<()> {
+async fn apply(call: &Call<'_>, change: &StatusChange, release: &Release) -> Result<()> {
     let state = match change.status {
         Status::Active => State::Enabled,
         Status::Deprecated => State::Deprecated,
@@ -139,7 +141,7 @@ fn identity(bytes: &Bytes) -> Result<(String, String)> {
 /// The server that has the name, or else `NAMESPACE/NAME`: whoever owns that group then owns the namespace.
 fn home(reader: Reader, name: &str, version: &str) -> Result<(GroupId, ArtifactId)> {
     if let Some(server) = reader.server(name) {
-        if reader.releases(&server).iter().any(|release| release.version == version) {
+        if server.releases.iter().any(|release| release.version == version) {
             return Err(Error::already_exists(Thing::Version, format_args!("version '{version}' of server '{name}'")));
         }
         return Ok((server.entry.scope.group.clone(), server.entry.scope.id.clone()));

@@ -105,7 +105,10 @@ async fn a_name_stays_with_its_first_claimant_and_other_servers_get_one() {
     publish(&registry, "com.example/weather", "1.0.0").await.ok();
     registry.publish("my_team/old", server("com.example/weather", "9.0.0", &["find"])).await;
     registry.publish("team/list", server("", "", &["find"])["tools"].take()).await;
-    let latest = ["cardex.my--5Fteam/old@9.0.0", "com.example/weather@1.0.0", "cardex.team/list@1"];
+    publish(&registry, "com.example/weather", "1.0.1").await.ok();
+    registry.publish("team/third", server("com.example/weather", "3.0.0", &["find"])).await;
+    let latest =
+        ["cardex.my--5Fteam/old@9.0.0", "com.example/weather@1.0.1", "cardex.team/list@1", "cardex.team/third@3.0.0"];
     assert_eq!(listed(&registry, "/v0.1/servers?version=latest").await, latest);
     for name in latest.map(|item| item.split_once('@').unwrap().0.replace('/', "%2F")) {
         registry.get(&format!("/v0.1/servers/{name}/versions/latest")).await.ok();

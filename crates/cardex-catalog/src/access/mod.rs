@@ -109,11 +109,12 @@ impl Reader<'_> {
     pub(crate) fn visible<T: Item>(&self, shelf: &Shelf<T>) -> Option<IdSet> {
         let by_right = (self.standing.role != Some(Role::Admin)).then(|| {
             let entitled = shelf.with(Term::Shown(Visibility::Entitled));
-            let owned = self.owns(&self.caller.name).then(|| shelf.with(Term::Owner(&self.caller.name)));
+            let own = |term| self.owns(&self.caller.name).then(|| shelf.with(term));
             if self.standing.role.is_some() {
-                return IdSet::union([entitled].into_iter().chain(owned));
+                return IdSet::union([entitled].into_iter().chain(own(Term::PrivateTo(&self.caller.name))));
             }
-            let granted = both(entitled, &self.in_granted_groups(shelf));
+            let (granted, owned) =
+                (both(entitled, &self.in_granted_groups(shelf)), own(Term::Owner(&self.caller.name)));
             IdSet::union([shelf.with(Term::Shown(Visibility::Public)), &granted].into_iter().chain(owned))
         });
         self.limited(shelf, by_right, |anonymous| anonymous.visible(shelf))

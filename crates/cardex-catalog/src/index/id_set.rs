@@ -170,6 +170,10 @@ impl IdSet {
         let mut members = Vec::with_capacity(self.len());
         members.extend(self.list());
         for (mut word, first) in self.words().iter().copied().zip((0..).step_by(64)) {
+            if word == u64::MAX {
+                members.extend(first..first + 64);
+                continue;
+            }
             members.extend((0..word.count_ones()).map(|_| {
                 let bit = word.trailing_zeros();
                 word &= word - 1;
@@ -326,7 +330,8 @@ mod tests {
     /// A set and its model, thin or dense, after inserts and removals.
     fn sets() -> impl Strategy<Value = (IdSet, BTreeSet<Number>)> {
         let steps = |end| prop::collection::vec((0..end, prop::bool::weighted(0.7)), 0..300);
-        prop_oneof![steps(40u32), steps(700), steps(60_000)].prop_map(|steps| {
+        let unbroken = (0..300u32).prop_map(|end| (0..end).map(|number| (number, true)).collect::<Vec<_>>());
+        prop_oneof![steps(40u32), steps(700), steps(60_000), unbroken].prop_map(|steps| {
             let (mut set, mut model) = (IdSet::Empty, BTreeSet::new());
             for (number, insert) in steps {
                 let _ = if insert {

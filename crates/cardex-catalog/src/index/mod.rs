@@ -2,6 +2,7 @@
 
 mod dictionary;
 mod id_set;
+mod numbering;
 mod on_demand;
 mod order;
 mod pattern;
@@ -13,6 +14,7 @@ mod text_column;
 mod text_index;
 mod vocabulary;
 
+pub use dictionary::Fact;
 pub(crate) use id_set::IdSet;
 pub use pattern::Pattern;
 pub(crate) use shelf::{Item, Shelf};

@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crate::aside;
+use crate::aside_if;
 
 #[derive(Clone)]
 pub(crate) struct OnDemand<I> {
@@ -24,7 +24,7 @@ impl<I> OnDemand<I> {
     pub fn get(&self, build: impl FnOnce() -> I) -> &I {
         self.built.get().unwrap_or_else(|| {
             self.wanted.store(true, Ordering::Relaxed);
-            aside(|| self.built.get_or_init(build))
+            aside_if(true, || self.built.get_or_init(build))
         })
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use super::dictionary::{Dictionary, Pair};
+use super::dictionary::{Dictionary, Fact, Pair};
 use super::on_demand::OnDemand;
 use super::order::Order;
 use super::slots::Slots;
@@ -16,14 +16,17 @@ use super::{Column, IdSet, Pattern, SortKey, Term, difference};
 use crate::query::{Page, Paging, SortBy};
 use crate::records::Number;
 
-/// Reading a record's sort key costs about as much as passing this many numbers in an order.
-const KEY_COST: usize = 40;
+/// So few records are sorted by their keys, which needs no order to be built.
+const FEW: usize = 24;
 
 /// What a record is found and sorted by.
 pub(crate) trait Item {
     fn terms(&self, each: &mut impl FnMut(Term));
     /// Labels, and index keys written as labels.
     fn labels(&self, each: &mut impl FnMut(&str, &str));
+    fn facts(&self) -> Vec<(Fact, CompactString)> {
+        Vec::new()
+    }
     fn texts(&self, column: Column) -> Vec<Cow<'_, str>>;
     fn sort_key(&self, by: SortBy) -> SortKey<'_>;
 }
@@ -32,15 +35,17 @@ pub(crate) struct Shelf<T> {
     items: Slots<Arc<T>>,
     len: usize,
     terms: Terms,
-    labels: OnDemand<Dictionary>,
+    /// In lower case.
+    labels: OnDemand<Dictionary<CompactString>>,
+    facts: OnDemand<Dictionary<Fact>>,
     columns: [OnDemand<TextIndex>; Column::ALL.len()],
     orders: [OnDemand<Order>; SortBy::ALL.len()],
 }
 
 impl<T> Default for Shelf<T> {
     fn default() -> Self {
-        let (items, len, terms, labels, columns, orders) = Default::default();
-        Self { items, len, terms, labels, columns, orders }
+        let (items, len, terms, labels, facts, columns, orders) = Default::default();
+        Self { items, len, terms, labels, facts, columns, orders }
     }
 }
 
@@ -51,6 +56,7 @@ impl<T> Clone for Shelf<T> {
             len: self.len,
             terms: self.terms.clone(),
             labels: self.labels.clone(),
+            facts: self.facts.clone(),
             columns: self.columns.clone(),
             orders: self.orders.clone(),
         }
@@ -86,8 +92,12 @@ impl<T: Item> Shelf<T> {
 
     /// The records with a label that matches any of the key and value patterns, which are in lower case.
     pub fn labelled(&self, alternatives: &[(Pattern, Pattern)]) -> IdSet {
-        let dictionary = self.labels.get(|| dictionary_of(&self.items));
+        let dictionary = self.labels.get(|| dictionary_of(&self.items, folded_labels));
         IdSet::union(alternatives.iter().flat_map(|(key, value)| dictionary.find(key, value)))
+    }
+
+    pub fn facts(&self) -> &Dictionary<Fact> {
+        self.facts.get(|| dictionary_of(&self.items, T::facts))
     }
 
     pub fn matching(&self, column: Column, pattern: &Pattern, among: &IdSet) -> IdSet {
@@ -106,10 +116,15 @@ impl<T: Item> Shelf<T> {
         terms: impl IntoIterator<Item = Term<'a>>,
         sets: impl IntoIterator<Item = &'a IdSet>,
     ) -> IdSet {
-        let mut required: Vec<_> = terms.into_iter().map(|term| self.with(term)).chain(sets).collect();
+        self.intersection(terms.into_iter().map(|term| self.with(term)).chain(sets).collect(), &[])
+    }
+
+    /// Like [`IdSet::intersection`], but a set of all records costs nothing.
+    pub fn intersection(&self, mut required: Vec<&IdSet>, excluded: &[&IdSet]) -> IdSet {
         let any = required[0];
         required.retain(|set| set.len() < self.len);
-        if required.is_empty() { any.clone() } else { IdSet::intersection(&mut required, &[]) }
+        required.extend(required.is_empty().then_some(any));
+        IdSet::intersection(&mut required, excluded)
     }
 
     /// One page of a selection. Ties, and everything if no key is given, are in order of creation.
@@ -125,17 +140,10 @@ impl<T: Item> Shelf<T> {
             _ if end <= offset => Vec::new(),
             (None, false) => take(&mut selection.ascending(offset)),
             (None, true) => take(&mut selection.descending(offset)),
-            // The thinner the selection, the more of an order has to be passed to fill the page.
-            (Some(by), _) if selection.len() * KEY_COST < end * self.len / selection.len() => {
+            (Some(by), _) if selection.len() <= FEW => {
                 let key = |number| Some((self.get(number)?.sort_key(by), number));
                 let mut keys: Vec<_> = selection.iter().filter_map(key).collect();
-                let compare =
-                    |left: &_, right: &_| if descending { Ord::cmp(right, left) } else { Ord::cmp(left, right) };
-                if end < keys.len() {
-                    keys.select_nth_unstable_by(end, compare);
-                    keys.truncate(end);
-                }
-                keys.sort_unstable_by(compare);
+                keys.sort_unstable_by(|left, right| if descending { right.cmp(left) } else { left.cmp(right) });
                 take(&mut keys.iter().map(|(_, number)| *number).skip(offset))
             }
             (Some(by), _) => {
@@ -156,10 +164,15 @@ impl<T: Item> Shelf<T> {
         gone.into_iter().for_each(|term| terms.remove(term, number));
         added.into_iter().for_each(|term| terms.insert(term, number));
 
-        if let Some(dictionary) = self.labels.in_use(|| dictionary_of(items)) {
-            let (gone, added) = difference(pairs(before), pairs(after));
-            gone.iter().for_each(|pair| dictionary.remove(pair, number));
-            added.into_iter().for_each(|pair| dictionary.insert(pair, number));
+        if let Some(labels) = self.labels.in_use(|| dictionary_of(items, folded_labels)) {
+            labels.replace(
+                number,
+                before.map(folded_labels).unwrap_or_default(),
+                after.map(folded_labels).unwrap_or_default(),
+            );
+        }
+        if let Some(facts) = self.facts.in_use(|| dictionary_of(items, T::facts)) {
+            facts.replace(number, before.map(T::facts).unwrap_or_default(), after.map(T::facts).unwrap_or_default());
         }
         for (index, column) in self.columns.iter_mut().zip(Column::ALL) {
             if let Some(index) = index.in_use(|| column_of(items, column)) {
@@ -192,19 +205,14 @@ fn fingerprints(item: Option<&impl Item>) -> Vec<Fingerprint> {
     fingerprints
 }
 
-fn pairs(item: Option<&impl Item>) -> Vec<Pair> {
-    let mut pairs = Vec::new();
-    let folded = CompactString::from_str_to_lowercase;
-    item.inspect(|item| item.labels(&mut |key, value| pairs.push((folded(key), folded(value)))));
+fn folded_labels<T: Item>(item: &T) -> Vec<Pair<CompactString>> {
+    let (mut pairs, folded) = (Vec::new(), CompactString::from_str_to_lowercase);
+    item.labels(&mut |key, value| pairs.push((folded(key), folded(value))));
     pairs
 }
 
-fn dictionary_of<T: Item>(items: &Slots<Arc<T>>) -> Dictionary {
-    let mut dictionary = Dictionary::default();
-    for (number, item) in items.iter() {
-        pairs(Some(&**item)).into_iter().for_each(|pair| dictionary.insert(pair, number));
-    }
-    dictionary
+fn dictionary_of<T, Key: Ord + Clone>(items: &Slots<Arc<T>>, pairs: fn(&T) -> Vec<Pair<Key>>) -> Dictionary<Key> {
+    Dictionary::of(items.iter().map(|(number, item)| (number, pairs(item))))
 }
 
 fn column_of<T: Item>(items: &Slots<Arc<T>>, column: Column) -> TextIndex {

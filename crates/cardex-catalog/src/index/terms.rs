@@ -25,14 +25,10 @@ pub(crate) enum Term<'a> {
     Owner(&'a str),
     /// Shown at least as widely as this, which is never private.
     Shown(Visibility),
+    /// Private, with this owner.
+    PrivateTo(&'a str),
     /// An index key of the latest version.
     Key(KeyKind, &'a str),
-    /// A label of an artifact, in its own case: its key alone, and with its value.
-    Label(&'a str, Option<&'a str>),
-    /// The version that the latest content gives itself.
-    OwnVersion(&'a str),
-    /// The binding of one of the latest version's interfaces, by the letters of its name in upper case.
-    Binding(&'a str),
     /// The latest version has a good signature by the key with this thumbprint, or by one from this origin.
     VouchedBy(&'a str),
     /// Discoverable, and opted in to health probes.

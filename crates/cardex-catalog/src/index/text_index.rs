@@ -47,7 +47,9 @@ impl TextIndex {
         let mut likely = among.clone();
         for (used, sets) in holders.into_iter().enumerate() {
             if used == 0 || likely.len() > FEW {
-                likely = IdSet::intersection(&mut [&IdSet::union(sets), &likely], &[]);
+                let holders = IdSet::union(sets);
+                likely =
+                    if likely.len() == total { holders } else { IdSet::intersection(&mut [&holders, &likely], &[]) };
             }
         }
         match &clues[..] {
@@ -126,7 +128,7 @@ mod tests {
             for pattern in patterns.iter().flat_map(|text| [Pattern::glob(text), Pattern::open_ended(text), Pattern::substring(text)]) {
                 let matching = model.iter().filter(|(_, texts)| texts.iter().any(|text| pattern.matches(text)));
                 let expected: Vec<_> = matching.map(|(number, _)| *number).collect();
-                for total in [0, 1000] {
+                for total in [all.len(), 1000] {
                     prop_assert_eq!(&column.find(&pattern, &all, total).iter().collect::<Vec<_>>(), &expected, "{:?}", pattern);
                 }
             }

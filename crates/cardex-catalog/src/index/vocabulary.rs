@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::numbering::Numbering;
 use super::slots::Slots;
 use super::terms::Terms;
 use super::{IdSet, Pattern, Term};
@@ -25,8 +26,7 @@ pub(super) struct Vocabulary {
     words: Slots<Word>,
     /// The numbers of the words, by their spelling and by their trigrams.
     terms: Terms,
-    given_out: Number,
-    given_back: IdSet,
+    numbers: Numbering,
 }
 
 #[derive(Clone)]
@@ -48,7 +48,7 @@ impl Vocabulary {
         word.iter_mut().for_each(|word| word.holders[position as usize].remove(holder));
         if word.take_if(|word| word.holders.iter().all(IdSet::is_empty)).is_some() {
             terms_of(spelling).for_each(|term| self.terms.remove(term.fingerprint(), number));
-            self.given_back.insert(number);
+            self.numbers.give_back(number);
         }
     }
 
@@ -70,9 +70,7 @@ impl Vocabulary {
     }
 
     fn learn(&mut self, spelling: &str) -> Number {
-        let number = self.given_back.last().unwrap_or(self.given_out);
-        self.given_back.remove(number);
-        self.given_out = self.given_out.max(number + 1);
+        let number = self.numbers.take();
         terms_of(spelling).for_each(|term| self.terms.insert(term.fingerprint(), number));
         *self.words.slot(number) = Some(Word { spelling: spelling.into(), holders: Default::default() });
         number

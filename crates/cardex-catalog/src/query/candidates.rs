@@ -3,10 +3,12 @@
 use cardex_formats::{ArtifactType, KeyKind};
 
 use super::{Discovery, Page, Paging, SortBy};
-use crate::index::{Column, IdSet, Pattern, SortKey, Term};
+use crate::index::{Column, Fact, IdSet, Pattern, SortKey, Term};
 use crate::records::{Millis, Number};
-use crate::view::binding_letters;
 use crate::{ArtifactEntry, GroupId, Reader, View};
+
+/// With more distinct values than this, a page usually fills sooner by looking at entries than by trying them all.
+const MOST_VALUES_TRIED: usize = 1024;
 
 /// The caller may see them all.
 #[derive(Clone)]
@@ -86,19 +88,17 @@ impl<'a> Candidates<'a> {
         self.with_any(keys.into_iter().map(|(kind, value)| Term::Key(kind, value)))
     }
 
-    /// In exactly this case. A label without a value stands for any value.
-    pub fn with_any_label<'l>(self, labels: impl IntoIterator<Item = (&'l str, Option<&'l str>)>) -> Self {
-        self.with_any(labels.into_iter().map(|(key, value)| Term::Label(key, value)))
+    /// In exactly this case.
+    pub fn with_any_value<'v>(self, facts: impl IntoIterator<Item = (Fact, &'v str)>) -> Self {
+        let known = self.view.artifacts.facts();
+        self.within(&IdSet::union(facts.into_iter().filter_map(|(fact, value)| known.get(fact, value))))
     }
 
-    /// Those whose content gives itself one of these versions.
-    pub fn with_any_version<'v>(self, versions: impl IntoIterator<Item = &'v str>) -> Self {
-        self.with_any(versions.into_iter().map(Term::OwnVersion))
-    }
-
-    /// Those with an interface whose binding has the letters of this name, in any case.
-    pub fn with_binding(self, name: &str) -> Self {
-        self.with_any([Term::Binding(&binding_letters(name))])
+    /// Those with a value that passes. `None` if the fact has too many values to try each.
+    pub fn with_value_that(&self, fact: Fact, passes: impl Fn(&str) -> bool) -> Option<Self> {
+        let values: Vec<_> = self.view.artifacts.facts().values(fact).take(MOST_VALUES_TRIED + 1).collect();
+        let passing = values.iter().filter(|(value, _)| passes(value)).map(|(_, set)| *set);
+        (values.len() <= MOST_VALUES_TRIED).then(|| self.clone().within(&IdSet::union(passing)))
     }
 
     pub fn matching(self, column: Column, pattern: &Pattern) -> Self {

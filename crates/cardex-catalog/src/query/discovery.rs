@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
         required.extend(&visible);
         required.extend(query.group.as_ref().map(|group| shelf.with(Term::Group(group))));
         required.extend(query.with.iter().map(with_key));
-        let set = IdSet::intersection(&mut required, &query.without.iter().map(with_key).collect::<Vec<_>>());
+        let set = shelf.intersection(required, &query.without.iter().map(with_key).collect::<Vec<_>>());
         let found = query.healthy.into_iter().fold(Candidates { view: self.view, set }, Candidates::healthy);
         let found = query.signed.into_iter().fold(found, Candidates::signed).set;
 

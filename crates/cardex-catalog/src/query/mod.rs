@@ -12,9 +12,10 @@ pub use discovery::Discovery;
 pub use labels::LabelFilter;
 pub use ranked::{Ranked, Ranking};
 pub use search::Search;
-pub use servers::{NamedServer, Release, ServerQuery};
+pub use servers::{NamedServer, ServerQuery};
 
-pub use crate::index::{Column, Pattern};
+pub use crate::index::{Column, Fact, Pattern};
+pub use crate::view::Release;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {

@@ -1,7 +1,9 @@
 //! The one place where edits reach a view, whether from the writer, the log or a full load.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use cardex_formats::KeyKind;
 
 use super::{ArtifactEntry, Scope, Summary, VersionEntry, View};
 use crate::BranchId;
@@ -67,14 +69,26 @@ impl View {
             for (branch, place) in version.iter().flat_map(|version| &version.branches) {
                 self.branches.insert((number, branch.clone(), *place), version_number);
             }
+            version.iter().for_each(|version| self.note_namesakes(version));
             let entry = version.map(|version| Arc::new(VersionEntry { version, scope: scope.clone() }));
             self.versions.set(version_number, entry);
         }
 
         let latest = self.on_branch(number, &BranchId::LATEST).find(|entry| entry.version.state.is_current()).cloned();
         let summary = latest.as_ref().map(|latest| Summary::of(&artifact, &latest.version)).unwrap_or_default();
-        let version_count = self.versions.with(Term::Of(number)).len() as u32;
-        self.artifacts.set(number, Some(Arc::new(ArtifactEntry { artifact, scope, latest, summary, version_count })));
+        let entry = ArtifactEntry { artifact, scope, latest, summary, releases: OnceLock::new() };
+        self.artifacts.set(number, Some(Arc::new(entry)));
+    }
+
+    /// Before the version is added. Where several servers have a name they are all noted, so asking one is enough.
+    fn note_namesakes(&mut self, version: &Version) {
+        for name in version.content.description.values(KeyKind::RegistryName) {
+            let other = self.versions.having(Term::Key(KeyKind::RegistryName, name)).next();
+            if let Some(other) = other.map(|other| other.version.artifact).filter(|other| *other != version.artifact) {
+                self.namesakes.insert(other);
+                self.namesakes.insert(version.artifact);
+            }
+        }
     }
 
     fn rescope_versions(&mut self, artifact: Number, scope: Scope) -> Arc<Scope> {

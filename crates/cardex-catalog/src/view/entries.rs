@@ -1,14 +1,15 @@
 //! Records as the view holds them, and what each is found by.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cardex_formats::{ArtifactType, Description, KeyKind};
 use compact_str::CompactString;
 
 use super::Summary;
+use super::releases::Releases;
 use crate::health::HealthChecks;
-use crate::index::{Column, Folded, Item, SortKey, Term};
+use crate::index::{Column, Fact, Folded, Item, SortKey, Term};
 use crate::query::SortBy;
 use crate::records::{Artifact, Group, Metadata, Stamps, Version};
 use crate::trust::Check;
@@ -32,7 +33,8 @@ pub struct ArtifactEntry {
     /// The version that is served when none is named.
     pub latest: Option<Arc<VersionEntry>>,
     pub summary: Summary,
-    pub(super) version_count: u32,
+    /// Worked out on first use, and for MCP servers only.
+    pub(super) releases: OnceLock<Box<Releases>>,
 }
 
 #[derive(Debug)]
@@ -61,9 +63,10 @@ impl Scope {
         each(Term::Group(&self.group));
         each(Term::Type(self.artifact_type));
         each(Term::Owner(&self.owner));
-        if self.visibility != Visibility::Private {
-            each(Term::Shown(Visibility::Entitled));
-        }
+        each(match self.visibility {
+            Visibility::Private => Term::PrivateTo(&self.owner),
+            Visibility::Entitled | Visibility::Public => Term::Shown(Visibility::Entitled),
+        });
         if self.visibility == Visibility::Public {
             each(Term::Shown(Visibility::Public));
         }
@@ -145,13 +148,7 @@ impl Item for ArtifactEntry {
         scope.terms(each);
         each(Term::Id(&scope.id));
         each(Term::Coordinates(&scope.group, &scope.id));
-        for (key, value) in &self.artifact.metadata.labels {
-            each(Term::Label(key, None));
-            each(Term::Label(key, Some(value)));
-        }
         let Some(description) = self.description().filter(|_| !scope.retired) else { return };
-        description.version.iter().for_each(|version| each(Term::OwnVersion(version)));
-        description.interfaces.iter().for_each(|it| each(Term::Binding(&binding_letters(&it.protocol_binding))));
         each(Term::Discoverable(scope.artifact_type));
         if scope.artifact_type.found_as() != scope.artifact_type {
             each(Term::Discoverable(scope.artifact_type.found_as()));
@@ -176,6 +173,23 @@ impl Item for ArtifactEntry {
     fn labels(&self, each: &mut impl FnMut(&str, &str)) {
         own_labels(&self.artifact.metadata, each);
         self.description().inspect(|description| self.scope.key_labels(description, each));
+    }
+
+    fn facts(&self) -> Vec<(Fact, CompactString)> {
+        let (scope, own) = (&self.scope, self.description());
+        let mut facts = vec![
+            (Fact::Group, CompactString::new(&*scope.group)),
+            (Fact::Type, scope.artifact_type.found_as().name().into()),
+            (Fact::Version, own.and_then(|own| own.version.clone()).unwrap_or_default()),
+        ];
+        for interface in own.into_iter().flat_map(|own| &own.interfaces) {
+            facts.push((Fact::ProtocolVersion, interface.protocol_version.clone()));
+            facts.push((Fact::Binding, interface.protocol_binding.clone()));
+        }
+        for (key, value) in &self.artifact.metadata.labels {
+            facts.extend([(Fact::LabelKey, key.into()), (Fact::Label(key.into()), value.into())]);
+        }
+        facts
     }
 
     fn texts(&self, column: Column) -> Vec<Cow<'_, str>> {
@@ -244,11 +258,6 @@ impl Item for VersionEntry {
             _ => SortKey::Number(version.global_id),
         })
     }
-}
-
-/// The same for `HTTP+JSON` and `http_json`.
-pub(crate) fn binding_letters(name: &str) -> CompactString {
-    name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase()).collect()
 }
 
 fn folded(text: &str) -> Cow<'static, str> {

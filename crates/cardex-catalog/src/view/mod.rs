@@ -2,19 +2,20 @@
 
 mod apply;
 mod entries;
+mod releases;
 mod summary;
 
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use cardex_store::Position;
-pub(crate) use entries::binding_letters;
 pub use entries::{ArtifactEntry, Scope, VersionEntry};
+pub use releases::Release;
 pub use summary::Summary;
 
 use crate::access::Standing;
 use crate::health::HealthBoard;
-use crate::index::{Shelf, Term};
+use crate::index::{IdSet, Shelf, Term};
 use crate::records::{Counters, GlobalRules, Group, Number, Row, SINGLE_ROW, Tables};
 use crate::rules::Rules;
 use crate::{BranchId, Caller, Digest, Reader, Settings};
@@ -33,14 +34,27 @@ pub struct View {
     pub(crate) versions: Shelf<VersionEntry>,
     /// From an artifact, a branch and a place on it to the version there.
     branches: imbl::OrdMap<(Number, BranchId, u32), Number>,
+    /// Every MCP server that has a name in common with another, and some that had.
+    pub(crate) namesakes: IdSet,
     /// The one part that moves: every view of a catalog shares it.
     pub(crate) health: Arc<ArcSwap<HealthBoard>>,
 }
 
 impl View {
     pub(crate) fn empty(settings: Arc<Settings>) -> Self {
-        let (position, tables, groups, artifacts, versions, branches, health) = Default::default();
-        Self { position, configured: settings.clone(), settings, tables, groups, artifacts, versions, branches, health }
+        let (position, tables, groups, artifacts, versions, branches, namesakes, health) = Default::default();
+        Self {
+            position,
+            configured: settings.clone(),
+            settings,
+            tables,
+            groups,
+            artifacts,
+            versions,
+            branches,
+            namesakes,
+            health,
+        }
     }
 
     /// An empty view with the same settings, to load another history into.
@@ -98,12 +112,6 @@ impl View {
     /// Newest first.
     pub(crate) fn versions_of(&self, artifact: Number) -> impl Iterator<Item = &Arc<VersionEntry>> {
         self.versions.having(Term::Of(artifact))
-    }
-
-    /// Like [`Self::versions_of`], but most entries have one version, and then it looks nothing up.
-    pub(crate) fn history<'a>(&'a self, entry: &'a ArtifactEntry) -> impl Iterator<Item = &'a Arc<VersionEntry>> {
-        let only = entry.latest.as_ref().filter(|_| entry.version_count == 1);
-        only.into_iter().chain(only.is_none().then(|| self.versions_of(entry.artifact.number)).into_iter().flatten())
     }
 
     /// The places and version numbers on a branch, from the tip back.

@@ -177,8 +177,7 @@ fn is_version_range(version: &str) -> bool {
 
 /// Whether the MCP Registry API can carry this version.
 pub fn is_one_version(text: &str) -> bool {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    (1..=255).contains(&text.chars().count()) && (is_plain || !is_version_range(text) && !text.contains(['{', '<']))
+    (1..=255).contains(&text.chars().count()) && !is_version_range(text) && !text.contains(['{', '<'])
 }
 
 fn is_uri(text: &str) -> bool {

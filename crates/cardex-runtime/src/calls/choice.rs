@@ -30,11 +30,7 @@ impl Pipeline {
             let streams = Target::streams(&entry.version.content.description);
             self.may_call(&view, context, entry, if streams { Operation::Stream } else { Operation::Send })
         };
-        if are_many {
-            cardex_catalog::aside(|| ranked.retain(may_call))
-        } else {
-            ranked.retain(may_call)
-        }
+        cardex_catalog::aside_if(are_many, || ranked.retain(may_call));
         ranked.into_iter().map(|entry| entry.scope.name()).collect()
     }
 

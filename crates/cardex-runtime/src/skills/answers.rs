@@ -25,10 +25,10 @@ pub enum Answer {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Found {
+pub struct Found<H = Hit> {
     /// How many match in all.
     pub count: usize,
-    pub hits: Vec<Hit>,
+    pub hits: Vec<H>,
     /// Whether meaning counted. If not, the hits are ranked by words alone.
     pub semantic: bool,
     /// For each facet that was asked for, its 20 commonest values among all that match.

@@ -22,6 +22,6 @@ pub use message::{File, Input};
 pub use operation::Operation;
 pub(crate) use prompts::render_prompt;
 pub use request::{Missing, Outcome, Request};
-pub use search::search;
+pub use search::{Match, search};
 pub use skill::Skill;
 pub use text::refusal_text;

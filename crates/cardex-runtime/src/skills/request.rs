@@ -81,7 +81,9 @@ impl Request {
             };
         }
         Ok(Outcome::Done(match operation {
-            Operation::Search => Answer::Found(search(catalog, reader, &self.typed()?).await?),
+            Operation::Search => {
+                Answer::Found(search(catalog, reader, &self.typed()?, |found| Ok(found.into())).await?)
+            }
             Operation::Get => Answer::Entry(entries::get(catalog, reader, self.typed()?).await?),
             Operation::Versions => Answer::History(entries::versions(reader, self.typed()?)?),
             Operation::Validate => Answer::Validated(checks::validate(catalog, reader, self.typed()?).await?),

@@ -1,8 +1,10 @@
 //! Finds entries by words and filters.
 
-use cardex_catalog::query::{Discovery, Ranked, Ranking};
-use cardex_catalog::{Catalog, Error, Reader, Result};
-use cardex_formats::KeyKind;
+use cardex_catalog::health::HealthState;
+use cardex_catalog::query::{Discovery, Ranked};
+use cardex_catalog::trust::SignatureState;
+use cardex_catalog::{ArtifactEntry, Catalog, Error, Reader, Result};
+use cardex_formats::{KeyKind, Part};
 
 use super::answers::{Found, Hit};
 use super::arguments::{Search, page_size};
@@ -10,7 +12,21 @@ use super::facets;
 
 const FILTER_LIMIT: usize = 100;
 
-pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> Result<Found> {
+/// What a hit is made of.
+pub struct Match<'a> {
+    pub entry: &'a ArtifactEntry,
+    pub health: HealthState,
+    pub signature: SignatureState,
+    pub score: f32,
+    pub part: Option<Part<'a>>,
+}
+
+pub async fn search<'a, H>(
+    catalog: &Catalog,
+    reader: Reader<'a>,
+    search: &Search,
+    hit: impl Fn(Match<'a>) -> Result<H>,
+) -> Result<Found<H>> {
     let mut filters = Discovery {
         artifact_type: search.artifact_type.map(|name| name.0),
         group: search.group.as_deref().map(str::parse).transpose()?,
@@ -34,31 +50,40 @@ pub async fn search(catalog: &Catalog, reader: Reader<'_>, search: &Search) -> R
     let facets = search.facets.iter().flatten().map(|name| facets::named(name)).collect::<Result<_>>()?;
     let ranking = catalog.rank(search.query.as_deref().unwrap_or_default(), reader.candidates(&filters)).await?;
     let page = ranking.page(search.offset.unwrap_or(0), page_size(search.limit, 10));
+    let matched = |ranked: Ranked<'a>| Match {
+        entry: ranked.entry,
+        health: reader.health_state(ranked.entry),
+        signature: reader.signature_state(ranked.entry),
+        score: ranked.score(),
+        part: ranking.best_part(&ranked),
+    };
     Ok(Found {
         count: ranking.count(),
-        hits: page.into_iter().filter_map(|ranked| hit(reader, &ranking, ranked)).collect(),
-        semantic: ranking.used_model(),
         facets: facets::count(catalog, facets, &ranking).await?,
+        hits: page.into_iter().map(matched).map(hit).collect::<Result<_>>()?,
+        semantic: ranking.used_model(),
     })
 }
 
-fn hit<'a>(reader: Reader, ranking: &Ranking<'a>, ranked: Ranked<'a>) -> Option<Hit> {
-    let (entry, score, part) = (ranked.entry, ranked.score(), ranking.best_part(&ranked));
-    let (scope, latest) = (&entry.scope, &entry.latest.as_ref()?.version);
-    let description = &latest.content.description;
-    Some(Hit {
-        entry: scope.name().to_string(),
-        group_id: scope.group.to_string(),
-        artifact_id: scope.id.to_string(),
-        artifact_type: scope.artifact_type,
-        version: latest.id.to_string(),
-        name: entry.display_name().map(Into::into),
-        description: entry.display_description().map(Into::into),
-        skills: description.values(KeyKind::Skill).map(Into::into).collect(),
-        url: description.interfaces.first().map(|interface| interface.url.to_string()),
-        health: reader.health_state(entry),
-        signature: reader.signature_state(entry),
-        score,
-        matched: part.map(|part| if part.id.is_empty() { part.name } else { part.id }.into()),
-    })
+impl From<Match<'_>> for Hit {
+    fn from(Match { entry, health, signature, score, part }: Match) -> Self {
+        let (scope, latest) =
+            (&entry.scope, &entry.latest.as_ref().expect("what is found has a version to serve").version);
+        let description = &latest.content.description;
+        Self {
+            entry: scope.name().to_string(),
+            group_id: (*scope.group).into(),
+            artifact_id: (*scope.id).into(),
+            artifact_type: scope.artifact_type,
+            version: (*latest.id).into(),
+            name: entry.display_name().map(Into::into),
+            description: entry.display_description().map(Into::into),
+            skills: description.values(KeyKind::Skill).map(Into::into).collect(),
+            url: description.interfaces.first().map(|interface| interface.url.to_string()),
+            health,
+            signature,
+            score,
+            matched: part.map(|part| if part.id.is_empty() { part.name } else { part.id }.into()),
+        }
+    }
 }

@@ -28,8 +28,8 @@ pub struct Words {
     places: Vec<Option<Place>>,
     documents: usize,
     slots: u32,
-    /// The hash of each name with its slot, by the first byte of the hash. A map would be several times the size.
-    names: Vec<Vec<([u8; 8], u32)>>,
+    /// By the first byte of the hash. A map would be several times the size.
+    names: Vec<Vec<Name>>,
     hasher: foldhash::quality::RandomState,
 }
 
@@ -40,10 +40,17 @@ struct Place {
     length: NonZeroU16,
 }
 
+struct Name {
+    hash: [u8; 8],
+    number: Number,
+    /// The name is a former one unless the document is still in this slot.
+    slot: u32,
+}
+
 impl Words {
     /// Puts or removes a document.
     pub fn set(&mut self, number: Number, document: Option<&Document>) {
-        let new = document.map(|document| self.append(document));
+        let new = document.map(|document| self.append(number, document));
         let old = std::mem::replace(crate::slot(&mut self.places, number), new);
         self.documents = self.documents + usize::from(new.is_some()) - usize::from(old.is_some());
         if self.slots as usize > 2 * self.documents + SPARE_SLOTS {
@@ -70,14 +77,12 @@ impl Words {
         (0..self.places.len() as Number).filter(holds_all).collect()
     }
 
-    /// Whether a document has this text as a name.
-    pub(crate) fn named(&self, text: &str) -> impl Fn(Number) -> bool {
-        let holders = |wanted: [u8; 8]| {
-            let alike = self.names.get(usize::from(wanted[0]))?.iter();
-            Some(alike.filter(|(hash, _)| *hash == wanted).map(|(_, slot)| *slot).collect())
-        };
-        let slots: Vec<_> = self.name_hash(text).and_then(holders).unwrap_or_default();
-        move |number| !slots.is_empty() && self.place(number).is_some_and(|at| slots.binary_search(&at.slot).is_ok())
+    /// The documents that have this text as a name.
+    pub(crate) fn named(&self, text: &str) -> impl Iterator<Item = Number> {
+        let wanted = self.name_hash(text);
+        let alike = wanted.and_then(|hash| self.names.get(usize::from(hash[0]))).into_iter().flatten();
+        let is_current = |name: &&Name| self.place(name.number).is_some_and(|place| place.slot == name.slot);
+        alike.filter(move |name| Some(name.hash) == wanted).filter(is_current).map(|name| name.number)
     }
 
     fn place(&self, number: Number) -> Option<Place> {
@@ -89,7 +94,7 @@ impl Words {
         (!letters.is_empty()).then(|| self.hasher.hash_one(letters).to_le_bytes())
     }
 
-    fn append(&mut self, document: &Document) -> Place {
+    fn append(&mut self, number: Number, document: &Document) -> Place {
         let slot = self.slots;
         self.slots += 1;
 
@@ -107,7 +112,9 @@ impl Words {
         let mut names: Vec<_> = document.names.iter().filter_map(|name| self.name_hash(name)).collect();
         names.sort_unstable();
         names.dedup();
-        names.into_iter().for_each(|hash| crate::slot(&mut self.names, hash[0].into()).push((hash, slot)));
+        names
+            .into_iter()
+            .for_each(|hash| crate::slot(&mut self.names, hash[0].into()).push(Name { hash, number, slot }));
         Place { slot, length: NonZeroU16::new(terms.len().try_into().unwrap_or(u16::MAX)).unwrap_or(NonZeroU16::MIN) }
     }
 
@@ -121,7 +128,7 @@ impl Words {
             moved[std::mem::replace(&mut place.slot, slot) as usize] = Some(slot);
         }
         for alike in &mut self.names {
-            alike.retain_mut(|(_, slot)| moved[*slot as usize].map(|new| *slot = new).is_some());
+            alike.retain_mut(|name| moved[name.slot as usize].map(|new| name.slot = new).is_some());
         }
 
         let mut terms = Vec::with_capacity(self.postings.len());

@@ -47,7 +47,11 @@ pub(crate) enum Index {
     Labels,
     Urls,
     Version,
+    Protocol,
+    ProtocolVersion,
     Binding,
+    Location,
+    Publisher,
     Health,
     Signature,
     Stamp(SortBy),
@@ -122,7 +126,7 @@ impl Condition {
 }
 
 impl Test {
-    fn passes(&self, own: &str) -> bool {
+    pub fn passes(&self, own: &str) -> bool {
         match self {
             Self::Present => !own.is_empty(),
             Self::Equals(text) => own == text,

@@ -2,13 +2,16 @@
 
 mod status;
 
-use cardex_catalog::Result;
+use cardex_catalog::{Error, Result};
+use cardex_runtime::skills::Match;
 pub use cardex_runtime::skills::answers::{Found, Hit};
 use cardex_runtime::skills::arguments::{Search, TypeName};
 use http::Method;
+use serde_json::value::to_raw_value;
 
 use super::Api;
 use crate::http::{Access, Call, Response, reply};
+use crate::written::{self, Form, Json};
 
 const FILTERS: [(&str, &str); 5] = [
     ("skill", "The id of a skill that it has."),
@@ -57,5 +60,14 @@ async fn search(call: &Call<'_>) -> Result<Response> {
         offset: Some(query.amount("offset", 0, 0..=usize::MAX)?),
         limit: Some(query.amount("limit", 20, 1..=500)?),
     };
-    reply::json(&cardex_runtime::skills::search(call.catalog(), call.reader(), &search).await?)
+    let found = cardex_runtime::skills::search(call.catalog(), call.reader(), &search, written_hit).await?;
+    reply::json_of_size(written::room_for(&found.hits), &found)
+}
+
+/// A score belongs to one query, so only a hit without one is worth keeping.
+fn written_hit(found: Match) -> Result<Json> {
+    if found.score > 0.0 {
+        return to_raw_value(&Hit::from(found)).map(Json::from).map_err(Error::internal);
+    }
+    Form::new("hit", (found.health as u8, found.signature as u8)).of(found.entry).get_or_write(|| Hit::from(found))
 }

@@ -1,6 +1,7 @@
 //! Filters, search strings, orders and pages.
 
 use cardex_testkit::cards::card;
+use futures_util::StreamExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -107,12 +108,17 @@ async fn a_bad_query_is_refused_with_its_position() {
     registry.ask("agents", &[("orderBy", "colour")]).await.refused(400, "orderBy");
 }
 
-/// No index knows the location, and so none is used for a negation that has it: that answer is a plain scan's.
+/// No index knows the order of names, and so none is used for a negation that has it: that answer is a plain scan's.
 #[tokio::test]
 async fn random_queries_never_fail_and_indexes_lose_nothing() {
     let (registry, random) = (three_agents().await, &mut StdRng::seed_from_u64(1));
     let labels = json!({"labels": {"env": "two", "team": ""}});
     registry.put("/apis/registry/v3/groups/p/artifacts/three", labels).await.expect(204);
+    let mut older = card("Older", "0.9", &["book"]);
+    older["supportedInterfaces"] = json!([{"url": "o.example:1", "protocolBinding": "grpc", "protocolVersion": "0.3"}]);
+    registry.register("older", agent(older)).await;
+    let plain = json!({"agentSpec": {"type": "NO_SPEC"}, "interfaces": [{"url": "https://plain.example"}]});
+    registry.register("plain", plain).await;
     let two = registry.get(&format!("{P}/agents/two")).await.ok();
     let (time, url) = (two["createTime"].to_string(), two["protocols"][0]["interfaces"][0]["url"].to_string());
     let fields =
@@ -130,6 +136,15 @@ async fn random_queries_never_fail_and_indexes_lose_nothing() {
             ("protocols.interfaces.url", &url),
             ("protocols.interfaces.url", "https*"),
             ("protocols.interfaces.protocolBinding", "JSONRPC"),
+            ("protocols.interfaces.protocolBinding", "*"),
+            ("protocols.protocolVersion", "0.3"),
+            ("protocols.type", "CUSTOM"),
+            ("protocols", "1.0"),
+            ("version", "*"),
+            ("version", "0*"),
+            ("location", "global"),
+            ("labels", "env"),
+            ("labels.env", "three"),
             ("signed", "false"),
             ("healthy", "false"),
         ] {
@@ -145,7 +160,7 @@ async fn random_queries_never_fail_and_indexes_lose_nothing() {
     };
     let joined = Vec::from_iter((0..120).map(|_| joined()));
     for text in joined.into_iter().chain(conditions.iter().map(|condition| format!("-{condition}"))) {
-        let doubled = format!("NOT (NOT (({text}) AND location>a))");
+        let doubled = format!("NOT (NOT (({text}) AND name>a))");
         let by_words =
             async |text| search(&registry, json!({"searchString": text, "searchType": 1, "orderBy": "name"})).await;
         let by_filter = async |text| registry.ask("agents", &[("filter", text)]).await;
@@ -159,6 +174,22 @@ async fn random_queries_never_fail_and_indexes_lose_nothing() {
         }
     }
     assert!(answered > 400, "{answered}");
+}
+
+#[tokio::test]
+async fn a_label_with_a_value_for_each_entry_is_filtered_like_any_other() {
+    let registry = Registry::start().await;
+    let publish = async |number: usize| {
+        let path = format!("/api/v1/groups/p/entries?id=a{number}&label=commit%3Dc{number}");
+        registry.post(&path, card("Agent", "1.0.0", &["plan"])).await.ok();
+    };
+    let found = async |filter| ids(&registry.ask("agents", &[("filter", filter)]).await.ok()).len();
+    // The second batch takes the label past the number of values that are tried one by one.
+    for (numbers, expected) in [(0..200, 1), (200..1100, 11)] {
+        futures_util::stream::iter(numbers).for_each_concurrent(32, &publish).await;
+        assert_eq!(found("labels.commit=c105*").await, expected);
+        assert_eq!(found("labels.commit=c105").await, 1);
+    }
 }
 
 #[tokio::test]

@@ -1,16 +1,15 @@
 //! MCP servers as the MCP Registry API sees them: one flat space of names, each with its own versions.
 
 mod names;
-mod releases;
 
 use std::borrow::Cow;
 
 use cardex_formats::ArtifactType;
 
-pub use self::releases::Release;
 use super::{Paging, SortBy};
 use crate::index::{IdSet, Item, Shelf, Term};
 use crate::records::{Millis, Number};
+use crate::view::Release;
 use crate::{ArtifactEntry, Reader};
 
 /// With more changes than this, a page fills sooner by reading on than by finding them all.
@@ -21,6 +20,8 @@ const MOST_CHANGES_SOUGHT: usize = 4096;
 pub struct NamedServer<'a> {
     pub entry: &'a ArtifactEntry,
     pub name: Cow<'a, str>,
+    /// Oldest first, without drafts.
+    pub releases: &'a [Release],
 }
 
 #[derive(Clone, Debug, Default)]

@@ -32,14 +32,14 @@ impl<'a> Reader<'a> {
         is_server.then(|| self.named(entry)).filter(|server| server.name == name)
     }
 
+    /// The entry must come from this reader.
     pub fn named(&self, entry: &'a ArtifactEntry) -> NamedServer<'a> {
         let holds = |name: &&str| {
-            // The only version with that name can be none but its own.
-            self.versions_named(name).len() == 1
+            !self.view.namesakes.contains(entry.artifact.number)
                 || self.holder_of(name).is_some_and(|holder| std::ptr::eq(holder, entry))
         };
         let name = self.claim(entry).filter(holds).map_or_else(|| derived(entry).into(), Cow::Borrowed);
-        NamedServer { entry, name }
+        NamedServer { entry, name, releases: &self.view.releases(entry).all }
     }
 
     /// Whether a name is of the kind that only the catalog gives out.
@@ -69,21 +69,14 @@ impl<'a> Reader<'a> {
         IdSet::union(ids.map(|id| self.view.artifacts.with(Term::Group(id))))
     }
 
-    /// The name in its newest version that has one. A later tool list does not rename a server.
     fn claim(&self, entry: &'a ArtifactEntry) -> Option<&'a str> {
-        let released = self.view.history(entry).filter(|each| each.version.state != State::Draft);
-        let mut names =
-            released.filter_map(|each| each.version.content.description.values(KeyKind::RegistryName).next());
-        names.next().filter(|name| !Self::is_derived_name(name))
-    }
-
-    fn versions_named(&self, name: &str) -> &'a IdSet {
-        self.view.versions.with(Term::Key(KeyKind::RegistryName, name))
+        self.view.releases(entry).claim.as_deref().filter(|name| !Self::is_derived_name(name))
     }
 
     /// A retired server keeps its name only until another claims it.
     fn holder_of(&self, name: &str) -> Option<&'a ArtifactEntry> {
-        let claims = self.versions_named(name).iter().filter_map(|number| self.view.versions.get(number));
+        let versions = &self.view.versions;
+        let claims = versions.with(Term::Key(KeyKind::RegistryName, name)).iter().filter_map(|each| versions.get(each));
         let mut claimants = claims
             .filter(|claim| claim.version.state != State::Draft && self.sees(&claim.scope))
             .filter_map(|claim| Some(&**self.view.artifacts.get(claim.version.artifact)?))

@@ -84,7 +84,7 @@ impl Checks {
 }
 
 fn aside_if_large<T>(bytes: usize, scan: impl FnOnce() -> T) -> T {
-    if bytes > INLINE_BYTES { cardex_catalog::aside(scan) } else { scan() }
+    cardex_catalog::aside_if(bytes > INLINE_BYTES, scan)
 }
 
 /// Notes a finding by its name, and says whether to redact it.
