@@ -51,7 +51,7 @@ struct Official<'a> {
 }
 
 pub(super) async fn one(app: &App, server: &NamedServer<'_>, release: &Release) -> Result<Json> {
-    let form = Form::new("mcp-registry", (&server.name, &release.version, release.is_latest));
+    let form = Form::new("mcp-registry", (&server.name, &release.version, release.is_latest, release.is_deleted));
     let write = async || to_raw_value(&item(app, server, release).await?).map_err(Error::internal);
     form.of_version(server.entry, &release.entry).get_or_make(write).await
 }

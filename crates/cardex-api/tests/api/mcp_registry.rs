@@ -99,6 +99,15 @@ async fn a_mirror_learns_of_what_was_deprecated_and_deleted() {
 }
 
 #[tokio::test]
+async fn deleting_a_version_that_was_read_before_answers_with_its_new_status() {
+    let (registry, older) = (Registry::start().await, format!("{WEATHER}/versions/1.0.0"));
+    publish(&registry, "com.example/weather", "1.0.0").await.ok();
+    publish(&registry, "com.example/weather", "2.0.0").await.ok();
+    assert_eq!(registry.get(&older).await.ok()["_meta"][OFFICIAL]["status"], "active");
+    assert_eq!(registry.delete(&older).await.ok()["_meta"][OFFICIAL]["status"], "deleted");
+}
+
+#[tokio::test]
 async fn a_name_stays_with_its_first_claimant_and_other_servers_get_one() {
     let registry = Registry::start().await;
     registry.publish("my_team/old", server("com.example/old", "1.0.0", &["find"])).await;
