@@ -41,7 +41,7 @@ async fn list(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
     let page =
         call.reader().artifacts_in(&call.param("groupId")?, &params::paging(&query, params::ARTIFACT_ORDERS)?)?;
-    replies::list(&query, "artifacts", page, ArtifactJson::of)
+    replies::artifacts(&query, page)
 }
 
 async fn create(call: &Call<'_>) -> Result<Response> {

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 use crate::http::{Query, Response, reply};
+use crate::written::Form;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -114,6 +115,12 @@ pub(super) fn list<T, Json: Serialize>(
     let count = if query.flag("skipCount")? { 0 } else { page.count };
     let items: Vec<_> = page.items.into_iter().map(json).collect();
     reply::json_of_size(64 + items.len() * 320, &List { count, items: BTreeMap::from([(key, items)]) })
+}
+
+pub(super) fn artifacts(query: &Query, Page { count, items }: Page<&ArtifactEntry>) -> Result<Response> {
+    let form = Form::new("apicurio", ());
+    let items = items.into_iter().map(|entry| form.of(entry).get_or_write(|| ArtifactJson::of(entry)));
+    list(query, "artifacts", Page { count, items: items.collect::<Result<_>>()? }, |json| json)
 }
 
 impl<'a> GroupJson<'a> {

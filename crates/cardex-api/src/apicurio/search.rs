@@ -8,7 +8,7 @@ use http::Method;
 use http::header::CONTENT_TYPE;
 
 use super::params::{self, SortKeys};
-use super::replies::{self, ArtifactJson, GroupJson, VersionJson};
+use super::replies::{self, GroupJson, VersionJson};
 use crate::http::{Access, Call, Face, Query, Response};
 
 const PAGE_LIMIT: usize = 1000;
@@ -38,7 +38,7 @@ async fn groups(call: &Call<'_>) -> Result<Response> {
 async fn artifacts(call: &Call<'_>) -> Result<Response> {
     let query = call.query();
     let page = call.reader().search_artifacts(&search(call, &query).await?, &paging(&query, params::ARTIFACT_ORDERS)?);
-    replies::list(&query, "artifacts", page, ArtifactJson::of)
+    replies::artifacts(&query, page)
 }
 
 async fn versions(call: &Call<'_>) -> Result<Response> {
