@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let all: Vec<_> = (0..DOCUMENTS).collect();
-    let top_ten = |query: &Vector, among: &[Number]| index.rank("", Some(query), among).page(0, 10);
+    let top_ten = |query: &Vector, among: &[Number]| index.rank("", Some(query), among.to_vec()).page(0, 10);
     let (mut kept, mut wanted, mut times) = (0, 0, Vec::new());
     for query in std::fs::read_to_string(queries)?.lines() {
         let began = Instant::now();

@@ -27,6 +27,11 @@ impl Best {
         }
     }
 
+    /// Enough scores of at least this have been offered.
+    pub fn bar(&self) -> f32 {
+        f32::from_bits((self.bar.0 >> 32) as u32)
+    }
+
     /// The indexes, best first, and of equals the highest.
     pub fn in_order(mut self) -> impl Iterator<Item = usize> {
         self.kept.sort_unstable();

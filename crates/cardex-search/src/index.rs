@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::meaning::{Closeness, Vectors};
-use crate::{Document, Hit, Number, Ranking, Vector, Words};
+use crate::{Document, Number, Ranking, Vector, Words};
 
 /// Without a word in common, a document less near than this is unrelated.
 const LEAST_COSINE: f32 = 0.2;
@@ -34,10 +34,9 @@ impl Index {
     }
 
     /// The relevant ones of `among`, which is in order. Without `meaning`, the query's vector, only words count.
-    pub fn rank(&self, query: &str, meaning: Option<&Vector>, among: &[Number]) -> Ranking {
-        let (mut scores, sought) = self.words.score(query, among);
-        let closeness = meaning.map(|vector| self.vectors.closeness(vector, among, &scores)).unwrap_or_default();
-        let near = |index: usize| closeness.get(index).copied().flatten();
+    pub fn rank(&self, query: &str, meaning: Option<&Vector>, among: Vec<Number>) -> Ranking {
+        let (mut scores, sought) = self.words.score(query, &among);
+        let closeness = meaning.map(|vector| self.vectors.closeness(vector, &among, &scores)).unwrap_or_default();
         scores.iter_mut().zip(&closeness).for_each(|(score, near)| *score = fused(*score, *near));
         scores.iter_mut().for_each(|score| *score = score.min(HIGHEST_SCORE));
         // Scores are not negative, so their bits sort as they do, and the highest integer is found many at a time.
@@ -46,15 +45,7 @@ impl Index {
 
         // Those with the name stay in the order of their scores.
         self.words.named(query).filter_map(|number| among.binary_search(&number).ok()).for_each(|at| scores[at] += 1.0);
-        let count = scores.iter().map(|score| u32::from(*score >= least)).sum::<u32>() as usize;
-        // Every candidate is written, and only a hit moves on, since a branch here would often be guessed wrong.
-        let (mut hits, mut end) = (vec![Hit::default(); count + 1], 0);
-        for (index, (&number, order)) in among.iter().zip(scores).enumerate() {
-            hits[end] = Hit { number, order, nearest: near(index).and_then(|near| near.passage) };
-            end += usize::from(order >= least);
-        }
-        hits.pop();
-        Ranking { hits, sought }
+        Ranking { numbers: among, scores, closeness, least, sought }
     }
 }
 

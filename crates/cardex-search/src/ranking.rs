@@ -1,43 +1,64 @@
 //! The outcome of a query. Only as much of it is sorted as is asked for.
 
 use crate::best::Best;
+use crate::meaning::Closeness;
 use crate::words::Sought;
 use crate::{Number, Passage, text};
 
 /// Being the nearest passage is worth as much as holding this share of the query's words.
 const NEAREST_WORTH: f32 = 0.25;
 
+/// So many scores are compared at once, and most such batches hold none that a page needs.
+const BATCH: usize = 32;
+
+/// The lists are by candidate, in order of number.
 pub struct Ranking {
-    pub(crate) hits: Vec<Hit>,
+    pub(crate) numbers: Vec<Number>,
+    /// With one more for an exact name.
+    pub(crate) scores: Vec<f32>,
+    /// Empty where only words count.
+    pub(crate) closeness: Vec<Option<Closeness>>,
+    /// A candidate with this score is relevant.
+    pub(crate) least: f32,
     pub(crate) sought: Vec<Sought>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub number: Number,
-    /// The score, and one more for an exact name.
-    pub(crate) order: f32,
-    pub(crate) nearest: Option<u16>,
+    score: f32,
+    nearest: Option<u16>,
 }
 
 impl Hit {
     /// From 0 to 1.
     pub fn score(&self) -> f32 {
-        self.order.min(1.0)
+        self.score
     }
 }
 
 impl Ranking {
-    /// In order of number.
-    pub fn hits(&self) -> &[Hit] {
-        &self.hits
+    /// How many are relevant.
+    pub fn count(&self) -> usize {
+        self.scores.iter().map(|score| u32::from(*score >= self.least)).sum::<u32>() as usize
+    }
+
+    /// Those that are relevant, in order of number.
+    pub fn relevant(&self) -> impl Iterator<Item = Number> {
+        self.numbers.iter().zip(&self.scores).filter(|(_, score)| **score >= self.least).map(|(number, _)| *number)
     }
 
     /// Best first, and of equals the highest number.
     pub fn page(&self, offset: usize, limit: usize) -> Vec<Hit> {
         let mut best = Best::new(offset.saturating_add(limit));
-        self.hits.iter().enumerate().rev().for_each(|(index, hit)| best.offer(hit.order, index));
-        best.in_order().skip(offset).map(|index| self.hits[index]).collect()
+        for (batch, scores) in self.scores.chunks(BATCH).enumerate().rev() {
+            let least = self.least.max(best.bar().next_up());
+            if scores.iter().fold(false, |any, score| any | (*score >= least)) {
+                let better = scores.iter().enumerate().rev().filter(|(_, score)| **score >= least);
+                better.for_each(|(place, score)| best.offer(*score, batch * BATCH + place));
+            }
+        }
+        best.in_order().skip(offset).map(|index| self.hit(index)).collect()
     }
 
     /// Which of a hit's passages matched best. A part wins a tie with the document's own text, as it says more.
@@ -52,6 +73,11 @@ impl Ranking {
         let places = [0].into_iter().chain((1..passages.len()).rev());
         let best = places.map(worth).filter(|(_, worth)| *worth > 0.0).max_by(|left, right| left.1.total_cmp(&right.1));
         best.map_or(0, |(place, _)| place)
+    }
+
+    fn hit(&self, index: usize) -> Hit {
+        let nearest = self.closeness.get(index).and_then(|near| near.as_ref()?.passage);
+        Hit { number: self.numbers[index], score: self.scores[index].min(1.0), nearest }
     }
 
     fn share_held(&self, passage: &Passage) -> f32 {

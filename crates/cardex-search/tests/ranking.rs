@@ -14,7 +14,7 @@ fn document(text: &str) -> Document<'_> {
 }
 
 fn ranked(index: &Index, query: &str, among: &[Number]) -> Vec<(Number, f32)> {
-    index.rank(query, None, among).page(0, usize::MAX).iter().map(|hit| (hit.number, hit.score())).collect()
+    index.rank(query, None, among.to_vec()).page(0, usize::MAX).iter().map(|hit| (hit.number, hit.score())).collect()
 }
 
 proptest! {
@@ -51,9 +51,21 @@ proptest! {
         for (text, number) in texts.iter().zip(0..) {
             prop_assert!(ranked(&index, text, &among).contains(&(number, 1.0)));
         }
-        let ranking = index.rank(&texts.join(" "), None, &among);
+        let ranking = index.rank(&texts.join(" "), None, among);
         let pages: Vec<_> = (0..12).flat_map(|page| ranking.page(page * step, step)).collect();
         prop_assert_eq!(pages, ranking.page(0, 100));
+    }
+
+    /// There are many equal scores, in more batches than one.
+    #[test]
+    fn a_page_is_a_part_of_the_whole_order(texts in vec("([bcd]{2} ){1,3}", 0..300), offset in 0..40usize, limit in 0..9usize) {
+        let mut index = Index::default();
+        texts.iter().zip(0..).for_each(|(text, number)| index.set_words(number, Some(&document(text))));
+        let ranking = index.rank("bb cd dd", None, Vec::from_iter(0..texts.len() as Number));
+        let whole = ranking.page(0, usize::MAX);
+        prop_assert_eq!((ranking.count(), ranking.relevant().count()), (whole.len(), whole.len()));
+        prop_assert!(whole.is_sorted_by(|one, next| (one.score(), one.number) > (next.score(), next.number)));
+        prop_assert_eq!(ranking.page(offset, limit), Vec::from_iter(whole.into_iter().skip(offset).take(limit)));
     }
 }
 
@@ -79,7 +91,7 @@ fn the_scan_of_signs_keeps_the_top_ten() {
         let mut exact: Vec<_> =
             vectors.iter().map(|vector| dot(&query, vector) / dot(vector, vector).sqrt()).zip(0..).collect();
         exact.sort_by(|left, right| right.0.total_cmp(&left.0));
-        let found = index.rank("", Some(&query), &among).page(0, 10);
+        let found = index.rank("", Some(&query), among.to_vec()).page(0, 10);
         kept += found.iter().filter(|hit| exact[..10].iter().any(|(_, number)| *number == hit.number)).count();
     }
     assert!(kept >= 38, "{kept} of 40");

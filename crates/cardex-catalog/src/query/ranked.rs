@@ -45,7 +45,7 @@ impl Catalog {
 impl<'a> Ranking<'a> {
     /// How many are relevant in all.
     pub fn count(&self) -> usize {
-        self.relevant.as_ref().map_or(self.among.count(), |relevant| relevant.hits().len())
+        self.relevant.as_ref().map_or(self.among.count(), cardex_search::Ranking::count)
     }
 
     /// Whether meaning counted, and not only words.
@@ -56,7 +56,7 @@ impl<'a> Ranking<'a> {
     /// All that are relevant, in no order.
     pub fn found(&self) -> Candidates<'a> {
         let Some(relevant) = &self.relevant else { return self.among.clone() };
-        Candidates { set: IdSet::from_unsorted(relevant.hits().iter().map(|hit| hit.number).collect()), ..self.among }
+        Candidates { set: IdSet::from_unsorted(relevant.relevant().collect()), ..self.among }
     }
 
     /// Best first.

@@ -92,14 +92,14 @@ impl SearchIndex {
             && let Some(entries) =
                 self.entries.try_read().ok().filter(|entries| entries.position == Some(view.position))
         {
-            return Ok((entries.index.rank(&text, None, &among), false));
+            return Ok((entries.index.rank(&text, None, among), false));
         }
         drop(view);
         self.in_turn(move |search| {
             let meaning = search.model.get().and_then(|model| {
                 model.embed_query(&text).inspect_err(|error| tracing::warn!(%error, "ranking by words alone")).ok()
             });
-            (search.current().index.rank(&text, meaning.as_ref(), &among), meaning.is_some())
+            (search.current().index.rank(&text, meaning.as_ref(), among), meaning.is_some())
         })
         .await
     }

@@ -9,6 +9,7 @@ use compact_str::CompactString;
 use foldhash::HashSet;
 
 use super::{ArtifactEntry, VersionEntry, View};
+use crate::Reader;
 use crate::records::{Millis, State, Version};
 
 #[derive(Debug)]
@@ -63,7 +64,7 @@ impl View {
             _ => next,
         });
         latest.into_iter().for_each(|(_, release)| release.is_latest = true);
-        Releases { claim: claim.map(Into::into), all: all.into() }
+        Releases { claim: claim.filter(|name| !Reader::is_derived_name(name)).map(Into::into), all: all.into() }
     }
 }
 

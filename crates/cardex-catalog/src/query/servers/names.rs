@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
     }
 
     fn claim(&self, entry: &'a ArtifactEntry) -> Option<&'a str> {
-        self.view.releases(entry).claim.as_deref().filter(|name| !Self::is_derived_name(name))
+        self.view.releases(entry).claim.as_deref()
     }
 
     /// A retired server keeps its name only until another claims it.
