@@ -11,6 +11,8 @@ use crate::problem::MAX_PROBLEMS;
 const MAX_ERROR_BYTES: usize = 64 << 20;
 /// What an error is counted as, beside its path.
 const ERROR_BYTES: usize = 256;
+/// Meta-schemas allow these in two forms, and the error for each form holds a copy of all that lies below.
+const OF_TWO_FORMS: [&str; 5] = ["items", "additionalItems", "additionalProperties", "dependencies", "type"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Draft {
@@ -39,37 +41,47 @@ impl Draft {
         if meta_schema.is_valid(root) {
             return problems;
         }
-        if error_bytes(root, 0) <= MAX_ERROR_BYTES {
+        if error_bytes(root, 0, 0) <= MAX_ERROR_BYTES {
             meta_schema.iter_errors(root).for_each(|error| explain(&error, &mut problems));
-        } else if !meta_schema.is_valid(&with_plain_identifiers(root)) {
+        } else if !meta_schema.is_valid(&self.without_forgiven(root)) {
             problems.push(Problem::new("", "the schema is not valid, and is too large for its faults to be listed"));
         }
         problems
     }
+
+    /// A copy without what [`explain`] forgives.
+    fn without_forgiven(self, value: &Value) -> Value {
+        let member = |(key, member): (&String, &Value)| {
+            let plain = match (key.as_str(), member) {
+                ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) if self.name == "draft-04" => return None,
+                ("enum", Value::Array(_)) => member.clone(),
+                ("$schema", Value::String(_)) => "urn:a".into(),
+                (_, Value::String(_)) if key.starts_with('$') || key == "id" => "a".into(),
+                _ => self.without_forgiven(member),
+            };
+            Some((key.clone(), plain))
+        };
+        match value {
+            Value::Array(items) => items.iter().map(|item| self.without_forgiven(item)).collect(),
+            Value::Object(members) => Value::Object(members.iter().filter_map(member).collect()),
+            scalar => scalar.clone(),
+        }
+    }
 }
 
 /// What the errors would take if every value had one.
-fn error_bytes(value: &Value, path: usize) -> usize {
-    let below: usize = match value {
-        Value::Array(items) => items.iter().map(|item| error_bytes(item, path + "/0".len())).sum(),
-        Value::Object(members) => members.iter().map(|(key, member)| error_bytes(member, path + 1 + key.len())).sum(),
+fn error_bytes(value: &Value, path: usize, copies: usize) -> usize {
+    let of_member = |(key, member): (&String, &Value)| {
+        let more = if OF_TWO_FORMS.contains(&key.as_str()) { 2 } else { 0 };
+        copies * key.len() + error_bytes(member, path + 1 + key.len(), copies + more)
+    };
+    let below = match value {
+        Value::Array(items) => items.iter().map(|item| error_bytes(item, path + "/0".len(), copies)).sum(),
+        Value::Object(members) => members.iter().map(of_member).sum(),
+        Value::String(text) => copies * text.len(),
         _ => 0,
     };
-    ERROR_BYTES + path + below
-}
-
-/// A copy without the spellings that [`explain`] forgives.
-fn with_plain_identifiers(value: &Value) -> Value {
-    let member = |(key, member): (&String, &Value)| match key.as_str() {
-        "$schema" if member.is_string() => (key.clone(), Value::from("urn:a")),
-        _ if member.is_string() && (key.starts_with('$') || key == "id") => (key.clone(), Value::from("a")),
-        _ => (key.clone(), with_plain_identifiers(member)),
-    };
-    match value {
-        Value::Array(items) => items.iter().map(with_plain_identifiers).collect(),
-        Value::Object(members) => Value::Object(members.iter().map(member).collect()),
-        scalar => scalar.clone(),
-    }
+    ERROR_BYTES + path + copies * size_of::<Value>() + below
 }
 
 fn explain(error: &ValidationError, problems: &mut Vec<Problem>) {

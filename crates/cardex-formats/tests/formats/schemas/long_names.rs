@@ -59,4 +59,15 @@ fn the_faults_of_a_schema_are_not_listed_where_that_would_take_too_much() {
     let unlisted = problems(json!({"required": vec![1; 4000]}));
     assert!(unlisted.len() == 1 && unlisted[0].message.contains("too large for its faults to be listed"));
     assert_eq!(problems(json!({"$id": "Page<User>", "examples": vec![1; 4000]})), []);
+
+    let deep = |text: String| (0..100).fold(json!({"type": 5, "title": text}), |inner, _| json!({"items": inner}));
+    assert!(problems(deep("short".into()))[0].path.ends_with("/items/type"));
+    assert!(problems(deep("long".repeat(100_000)))[0].message.contains("too large"));
+}
+
+#[test]
+fn a_schema_that_is_too_large_for_a_list_of_faults_is_forgiven_the_same() {
+    let inner = json!({"exclusiveMinimum": true, "enum": [{"id": "x"}, {"id": "y"}], "default": vec![1; 4000]});
+    let schema = json!({"$schema": "http://json-schema.org/draft-04/schema#", "properties": {long(): inner}});
+    assert_eq!(analyze(JsonSchema, &*schema.to_string()).unwrap().problems, []);
 }
