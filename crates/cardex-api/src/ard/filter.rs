@@ -194,7 +194,10 @@ impl Clause {
             Self::DisplayName(parts) => parts.iter().fold(found.clone().none(), |all, part| {
                 all.or(&found.clone().matching(Column::FoldedOwnTitle, &Pattern::substring(part)))
             }),
-            Self::Version(wanted) => found.with_any_value(wanted.iter().map(|each| (Fact::Version, &**each))),
+            // An empty one stands for none in the index.
+            Self::Version(wanted) => {
+                found.with_any_value(wanted.iter().filter(|each| !each.is_empty()).map(|each| (Fact::Version, &**each)))
+            }
             Self::Healthy(up) => found.healthy(*up),
             Self::Signed(signed) => found.signed(*signed),
             Self::CreatedAfter(time) => found.since(SortBy::CreatedOn, time.saturating_add(1)),

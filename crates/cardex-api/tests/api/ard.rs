@@ -123,6 +123,7 @@ async fn the_list_filters_orders_and_pages_for_both_kinds_of_client() {
         ),
         (("filter", "tags=Team=Sky and capabilities=pay,forecast"), &["Weather agent"]),
         (("filter", "displayName=\"BANK\" AND version=2.0.0"), &["Bank"]),
+        (("filter", "version='2.0.0,'"), &["Bank"]),
         (("filter", "updatedAfter > 2999-01-01"), &[]),
         (("orderBy", "displayName desc"), &["Weather agent", "weather", "com.example/weather", "Bank"]),
         (("orderBy", "created_at"), &["Weather agent", "Bank", "com.example/weather", "weather"]),
