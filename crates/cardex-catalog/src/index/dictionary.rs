@@ -1,5 +1,7 @@
 //! Finds records by a key and a value, or by a range of values.
 
+use std::hash::Hash;
+
 use compact_str::CompactString;
 
 use super::{IdSet, Pattern};
@@ -8,7 +10,7 @@ use crate::records::Number;
 pub(crate) type Pair<Key> = (Key, CompactString);
 
 /// Something that usually has few distinct values, which a filter can try one by one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Fact {
     Group,
     /// The name of the type that it is found as.
@@ -28,11 +30,14 @@ pub enum Fact {
 #[derive(Clone)]
 pub(crate) struct Dictionary<Key>(imbl::OrdMap<Pair<Key>, IdSet>);
 
-impl<Key: Ord + Clone> Dictionary<Key> {
+impl<Key: Ord + Hash + Clone> Dictionary<Key> {
     pub fn of(records: impl Iterator<Item = (Number, Vec<Pair<Key>>)>) -> Self {
-        let mut dictionary = Self(imbl::OrdMap::new());
-        records.for_each(|(number, pairs)| dictionary.replace(number, Vec::new(), pairs));
-        dictionary
+        // Most pairs recur, and hashing finds them much sooner than the tree does.
+        let mut sets = foldhash::HashMap::<_, IdSet>::default();
+        for (number, pairs) in records {
+            pairs.into_iter().for_each(|pair| sets.entry(pair).or_default().insert(number));
+        }
+        Self(sets.into_iter().collect())
     }
 
     pub fn replace(&mut self, number: Number, before: Vec<Pair<Key>>, after: Vec<Pair<Key>>) {

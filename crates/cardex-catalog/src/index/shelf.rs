@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -211,7 +212,10 @@ fn folded_labels<T: Item>(item: &T) -> Vec<Pair<CompactString>> {
     pairs
 }
 
-fn dictionary_of<T, Key: Ord + Clone>(items: &Slots<Arc<T>>, pairs: fn(&T) -> Vec<Pair<Key>>) -> Dictionary<Key> {
+fn dictionary_of<T, Key: Ord + Hash + Clone>(
+    items: &Slots<Arc<T>>,
+    pairs: fn(&T) -> Vec<Pair<Key>>,
+) -> Dictionary<Key> {
     Dictionary::of(items.iter().map(|(number, item)| (number, pairs(item))))
 }
 
