@@ -210,6 +210,14 @@ fn check_word(text: CompactString, noun: &str) -> Result<CompactString> {
     Err(Error::new(ErrorKind::Invalid(Thing::Other), format!("{} is not a valid {noun}: {rule}", quoted(&text))))
 }
 
+/// Without a full stop, since Standard Webhooks allows none in the header that holds a webhook's id.
+pub(crate) fn check_plain_id(id: &str, noun: &str) -> Result<()> {
+    if (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+        return Ok(());
+    }
+    Err(Error::bad_request(format!("a {noun}'s id takes 1 to 64 letters, digits, hyphens and underscores")))
+}
+
 /// A caller's text, cut short for a message.
 pub(crate) fn quoted(text: &str) -> String {
     let shown = &text[..text.floor_char_boundary(80)];

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Cursor, Filter};
+use crate::ids::check_plain_id;
 use crate::records::Millis;
 use crate::{Action, Caller, Catalog, Error, ErrorKind, Reader, Resource, Result, Thing};
 
@@ -45,7 +46,13 @@ impl Catalog {
     ) -> Result<()> {
         self.administer(caller, move |change| {
             let others = change.reader().webhooks()?.filter(|(other, _)| *other != id).count();
-            check(&id, others)?;
+            check_plain_id(&id, "webhook")?;
+            if others >= WEBHOOK_LIMIT {
+                return Err(Error::new(
+                    ErrorKind::LimitExceeded,
+                    format!("there can be at most {WEBHOOK_LIMIT} webhooks"),
+                ));
+            }
             let since = change.view.row::<Webhook>(&id).map_or_else(|| change.view.cursor(), |old| old.since);
             let (caller, modified_on) = (change.caller.clone(), change.now);
             change.log("webhook.set", &id);
@@ -64,15 +71,4 @@ impl Catalog {
         })
         .await
     }
-}
-
-/// The id goes into a header, where Standard Webhooks allows no full stop.
-fn check(id: &str, others: usize) -> Result<()> {
-    if !(1..=64).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
-        return Err(Error::bad_request("a webhook's id takes 1 to 64 letters, digits, hyphens and underscores"));
-    }
-    if others >= WEBHOOK_LIMIT {
-        return Err(Error::new(ErrorKind::LimitExceeded, format!("there can be at most {WEBHOOK_LIMIT} webhooks")));
-    }
-    Ok(())
 }

@@ -8,6 +8,7 @@ pub use items::{Origin, SourceItem};
 use serde::{Deserialize, Serialize};
 pub use terms::{SourceKind, SourceTerms};
 
+use crate::ids::check_plain_id;
 use crate::records::{Millis, Row};
 use crate::{Action, Caller, Catalog, Error, ErrorKind, Reader, Resource, Result, Thing, View};
 
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
     /// Whether [`Catalog::set_source`] would take it.
     pub fn may_set_source(&self, id: &str, terms: &SourceTerms) -> Result<()> {
         self.may_follow(terms)?;
-        terms::check_id(id)?;
+        check_plain_id(id, "source")?;
         terms.check()?;
         match self.view.row::<Source>(id) {
             None => self.view.has_room_for(terms.kind),

@@ -102,11 +102,3 @@ impl SourceTerms {
         Err(Error::bad_request(fault))
     }
 }
-
-pub(super) fn check_id(id: &str) -> Result<()> {
-    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    if is_plain && (1..=64).contains(&id.len()) {
-        return Ok(());
-    }
-    Err(Error::bad_request("a source's id takes 1 to 64 letters, digits, hyphens and underscores"))
-}

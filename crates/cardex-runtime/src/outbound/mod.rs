@@ -208,3 +208,12 @@ impl Fetched {
 pub(crate) fn parse_address(text: &str) -> Result<Url, Failure> {
     text.parse().map_err(|error| Failure::Refused(format!("the address is no URL: {error}")))
 }
+
+/// The URL as it is kept for later requests.
+pub(crate) fn storable(mut url: Url) -> Result<Url, &'static str> {
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("the URL is stored, so it may hold no user or password");
+    }
+    url.set_fragment(None);
+    Ok(url)
+}

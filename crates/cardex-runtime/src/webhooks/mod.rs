@@ -16,7 +16,7 @@ use url::Url;
 
 use crate::Stop;
 use crate::leases::{in_store, lead};
-use crate::outbound::Outbound;
+use crate::outbound::{Outbound, storable};
 use courier::Courier;
 use signature::Keys;
 
@@ -39,12 +39,9 @@ pub struct Progress {
 
 impl Webhooks {
     /// Refuses an address or a secret that could never work.
-    pub async fn set(&self, caller: &Caller, id: String, mut url: Url, secret: String, filter: Filter) -> Result<()> {
+    pub async fn set(&self, caller: &Caller, id: String, url: Url, secret: String, filter: Filter) -> Result<()> {
         self.catalog.view().reader(caller).require(Action::Administer, Resource::Registry)?;
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err(Error::bad_request("the URL is stored, so it may hold no user or password"));
-        }
-        url.set_fragment(None);
+        let url = storable(url).map_err(Error::bad_request)?;
         self.outbound.check(&url)?;
         Keys::read(&secret).await?;
         self.catalog.set_webhook(caller, id, url.into(), secret, filter).await

@@ -17,7 +17,7 @@ use url::Url;
 
 use super::item::{Body, Item, ONLY_KEY};
 use super::pass::{Memory, Pass};
-use crate::outbound::Outbound;
+use crate::outbound::{Outbound, storable};
 
 const ITEM_LIMIT: usize = 100_000;
 const KEY_BYTES: usize = 1100;
@@ -94,13 +94,8 @@ pub(super) fn url_of(terms: &SourceTerms) -> Result<Url> {
 }
 
 fn parse_url(base: Option<&Url>, text: &str) -> Result<Url, String> {
-    let mut url =
-        Url::options().base_url(base).parse(text).map_err(|error| format!("the address is no URL: {error}"))?;
-    if !url.username().is_empty() || url.password().is_some() {
-        return Err("the URL is stored, so it may hold no user or password".into());
-    }
-    url.set_fragment(None);
-    Ok(url)
+    let url = Url::options().base_url(base).parse(text).map_err(|error| format!("the address is no URL: {error}"))?;
+    Ok(storable(url)?)
 }
 
 /// `url` with these segments after its path.
