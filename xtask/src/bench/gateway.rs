@@ -14,11 +14,12 @@ use super::load::{Measure, READERS, Request, Target};
 use super::nginx::Nginx;
 use super::process::{self, LOAD_CORE, SERVER_CORE};
 use super::registry::Registry;
-use super::{Bench, heading, median};
+use super::{Bench, grpc, heading, median};
 
 const ADMIN_KEY: &str = "the-admin-key-of-this-benchmark";
 const QUESTION: &str = "Please put this into German: the meeting has been moved to Thursday at ten, in the large room.";
 const ANSWER: &str = "Die Besprechung wurde auf Donnerstag um zehn Uhr verlegt und findet im grossen Raum statt.";
+const RELAY: &str = r#"proxy_pass http://mock; proxy_http_version 1.1; proxy_set_header Connection "";"#;
 const STREAMS: u64 = 10_000;
 /// The files that a process needs beside its streams.
 const SPARE_FILES: u64 = 64;
@@ -28,13 +29,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     let of_tool = json!({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": ANSWER}]}});
     let replies = format!("location / {{ return 200 '{reply}'; }} location /mcp {{ return 200 '{of_tool}'; }}");
     let mock = Nginx::start(LOAD_CORE, tempfile::tempdir()?, "", &replies)?;
-    let upstream =
-        format!("upstream mock {{ server {}; keepalive 64; keepalive_requests 100000000; }}", address(&mock.target));
-    let relay = r#"location / { proxy_pass http://mock; proxy_http_version 1.1; proxy_set_header Connection ""; }"#;
-    let proxy = Nginx::start(SERVER_CORE, tempfile::tempdir()?, &upstream, relay)?;
+    let relay = format!("location / {{ {RELAY} }}");
+    let proxy = Nginx::start(SERVER_CORE, tempfile::tempdir()?, &upstream(&mock), &relay)?;
     let (_registry, admin, cardex) = governed(bench)?;
     for id in ["plain", "inspected"] {
-        register(&admin, id, &mock.target.url)?;
+        register(&admin, id, "JSONRPC", &mock.target.url)?;
     }
     let mut tools = server("com.example/tools", "1.0.0", &["translate"]);
     tools["remotes"][0]["url"] = format!("{}/mcp", mock.target.url).into();
@@ -61,12 +60,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     }
     let timed = loads.each_ref().map(|(_, target, request)| (*target, std::slice::from_ref(request)));
     let measures = bench.measure_in_turn(timed, READERS)?;
-    // JSON-RPC's errors have the status 200, so only the audit tells that there were none.
-    let recorded = ["plain", "inspected", "tools"].iter().map(|id| good_calls(&admin, id)).sum::<Result<u64>>()?;
-    ensure!(
-        recorded >= measures[1..].iter().map(|measure| measure.requests).sum(),
-        "only {recorded} calls were recorded"
-    );
+    require_recorded(&admin, &["plain", "inspected", "tools"], &measures[1..])?;
 
     let direct = median_millis(bench, &mock.target, &loads[0].2)?;
     heading(&["Through", Measure::COLUMNS, "Of nginx", "Median ms added"]);
@@ -76,14 +70,47 @@ pub fn run(bench: &Bench) -> Result<()> {
         println!("| {name} | {measure} | {share:.2} | {added:.3} |");
     }
     println!();
+    over_grpc(bench, &mock)?;
+    println!();
     open_streams(bench)
+}
+
+/// `json_rpc` is the mock that answers in that binding.
+fn over_grpc(bench: &Bench, json_rpc: &Nginx) -> Result<()> {
+    let (_registry, admin, cardex) = governed(bench)?;
+    let [translated, direct] = ["plain", "grpc"].map(|id| grpc::Call::new(&format!("agents/g/{id}"), QUESTION));
+    register(&admin, "plain", "JSONRPC", &json_rpc.target.url)?;
+
+    // nginx has no way to answer with bytes after reading a request, except by fetching them.
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("reply"), translated.send(&cardex)?)?;
+    let file = Nginx::start(LOAD_CORE, folder, "open_file_cache max=8;", "root .; default_type application/grpc;")?;
+    let replies =
+        format!("location / {{ rewrite ^ /reply break; proxy_method GET; {RELAY} add_trailer grpc-status 0; }}");
+    let mock = Nginx::start_with_http2(LOAD_CORE, tempfile::tempdir()?, &upstream(&file), &replies)?;
+    let relay = "location / { grpc_pass grpc://mock; }";
+    let proxy = Nginx::start_with_http2(SERVER_CORE, tempfile::tempdir()?, &upstream(&mock), relay)?;
+    register(&admin, "grpc", "GRPC", &mock.target.url)?;
+
+    let names = ["nginx as a plain gRPC proxy", "Cardex, gRPC", "Cardex, from gRPC to JSON-RPC"];
+    let loads = [(&proxy.target, &direct), (&cardex, &direct), (&cardex, &translated)];
+    for (name, (target, call)) in names.iter().zip(loads) {
+        ensure!(String::from_utf8_lossy(&call.send(target)?).contains(ANSWER), "{name}: no answer");
+    }
+    let measures = bench.in_turn(loads, |target, call| call.measure(bench, target))?;
+    require_recorded(&admin, &["plain", "grpc"], &measures[1..])?;
+    heading(&["Through", Measure::COLUMNS, "Of nginx"]);
+    for (name, measure) in names.iter().zip(measures) {
+        println!("| {name} | {measure} | {:.2} |", measures[0].cpu_micros / measure.cpu_micros);
+    }
+    Ok(())
 }
 
 /// Fewer are opened where the limit on open files is too low, since the gateway has two sockets for each.
 fn open_streams(bench: &Bench) -> Result<()> {
     let count = STREAMS.min(rlimit::increase_nofile_limit(u64::MAX)?.saturating_sub(SPARE_FILES) / 2);
     let (agent, (_registry, admin, cardex)) = (TcpListener::bind("127.0.0.1:0")?, governed(bench)?);
-    register(&admin, "streaming", &format!("http://{}", agent.local_addr()?))?;
+    register(&admin, "streaming", "JSONRPC", &format!("http://{}", agent.local_addr()?))?;
     let request = send("/gateway/agents/g/streaming", "SendStreamingMessage").on_the_wire(&cardex);
     let event = json!({"jsonrpc": "2.0", "id": 1, "result": {"task": task("TASK_STATE_WORKING")}});
     let (before, _) = process::memory_mib(cardex.pid)?;
@@ -116,10 +143,22 @@ fn governed(bench: &Bench) -> Result<(Registry, Target, Target)> {
     Ok((registry, admin, caller))
 }
 
-fn register(admin: &Target, id: &str, url: &str) -> Result<()> {
+fn upstream(mock: &Nginx) -> String {
+    format!("upstream mock {{ server {}; keepalive 64; keepalive_requests 100000000; }}", address(&mock.target))
+}
+
+fn register(admin: &Target, id: &str, binding: &str, url: &str) -> Result<()> {
     let mut card = card(id, "1", &[id]);
+    card["supportedInterfaces"][0]["protocolBinding"] = binding.into();
     (card["supportedInterfaces"][0]["url"], card["capabilities"]["streaming"]) = (url.into(), true.into());
     admin.send(&Request::post("/api/v1/groups/g/entries", &card)).map(drop)
+}
+
+/// The errors of JSON-RPC and gRPC have the status 200, so only the audit tells that there were none.
+fn require_recorded(admin: &Target, ids: &[&str], measures: &[Measure]) -> Result<()> {
+    let recorded = ids.iter().map(|id| good_calls(admin, id)).sum::<Result<u64>>()?;
+    ensure!(recorded >= measures.iter().map(|measure| measure.requests).sum(), "only {recorded} calls were recorded");
+    Ok(())
 }
 
 fn good_calls(admin: &Target, id: &str) -> Result<u64> {

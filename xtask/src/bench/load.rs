@@ -29,7 +29,7 @@ pub struct Target {
     pub url: String,
     pub pid: u32,
     /// Sent with every request as a bearer token.
-    token: Option<String>,
+    pub token: Option<String>,
 }
 
 /// Medians of several runs.
@@ -122,17 +122,25 @@ impl Bench {
         Ok(measure)
     }
 
-    /// The runs of several servers alternate, so that a slow spell of the machine hits them alike.
     pub fn measure_in_turn<const N: usize>(
         &self,
         loads: [(&Target, &[Request]); N],
         connections: u32,
     ) -> Result<[Measure; N]> {
+        self.in_turn(loads, |target, requests| self.run_once(target, requests, connections))
+    }
+
+    /// The runs of several servers alternate, so that a slow spell of the machine hits them alike.
+    pub fn in_turn<Load: ?Sized, const N: usize>(
+        &self,
+        loads: [(&Target, &Load); N],
+        run_once: impl Fn(&Target, &Load) -> Result<Measure>,
+    ) -> Result<[Measure; N]> {
         let mut runs = [const { Vec::new() }; N];
         for _ in 0..self.runs {
-            for ((target, requests), runs) in loads.iter().zip(&mut runs) {
+            for ((target, load), runs) in loads.iter().zip(&mut runs) {
                 process::wait_until_idle(target.pid)?;
-                runs.push(self.run_once(target, requests, connections)?);
+                runs.push(run_once(target, load)?);
             }
         }
         Ok(runs.map(|runs| {
@@ -164,9 +172,7 @@ impl Bench {
             .arg(script);
         wrk.args([&target.url, "--"]).arg(list).arg(RUN.fetch_add(1, Ordering::Relaxed).to_string());
 
-        let before = process::cpu_micros(target.pid)?;
-        let output = wrk.output()?;
-        let cpu = process::cpu_micros(target.pid)? - before;
+        let (output, cpu) = process::output_and_cpu_micros(&mut wrk, target.pid)?;
         let printed = String::from_utf8_lossy(&output.stdout);
         let result = printed.lines().find_map(|line| line.strip_prefix("result "));
         let result = result.with_context(|| format!("wrk failed: {}", String::from_utf8_lossy(&output.stderr)))?;

@@ -10,6 +10,7 @@ mod commands;
 mod faces;
 mod following;
 mod gateway;
+mod grpc;
 mod load;
 mod mcp;
 mod nginx;

@@ -22,6 +22,14 @@ pub struct Nginx {
 impl Nginx {
     /// One process without an access log. `server` is the inside of its `server` block, and `http` goes beside that.
     pub fn start(core: &str, folder: TempDir, http: &str, server: &str) -> Result<Self> {
+        Self::listening("", core, folder, http, server)
+    }
+
+    pub fn start_with_http2(core: &str, folder: TempDir, http: &str, server: &str) -> Result<Self> {
+        Self::listening("http2", core, folder, http, server)
+    }
+
+    fn listening(protocol: &str, core: &str, folder: TempDir, http: &str, server: &str) -> Result<Self> {
         let port = process::free_port()?;
         let temporary =
             ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;")).concat();
@@ -29,7 +37,7 @@ impl Nginx {
             "daemon off; master_process off; user root; pid nginx.pid; events {{ worker_connections 4096; }}
             http {{
                 access_log off; keepalive_requests 100000000; default_type application/json; {temporary} {http}
-                server {{ listen 127.0.0.1:{port}; {server} }}
+                server {{ listen 127.0.0.1:{port} {protocol}; {server} }}
             }}"
         );
         std::fs::write(folder.path().join("nginx.conf"), configuration)?;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Output};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -39,6 +39,12 @@ pub fn cpu_micros(pid: u32) -> Result<f64> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
     let fields = stat.rsplit_once(") ").context("no process name")?.1.split(' ');
     Ok(fields.skip(11).take(2).map(str::parse::<f64>).sum::<Result<f64, _>>()? * MICROS_PER_TICK)
+}
+
+/// Runs a load to its end, and also returns the CPU time that a server used meanwhile.
+pub fn output_and_cpu_micros(load: &mut Command, server: u32) -> Result<(Output, f64)> {
+    let before = cpu_micros(server)?;
+    Ok((load.output()?, cpu_micros(server)? - before))
 }
 
 /// Resident memory in MiB: now, and at its highest.
