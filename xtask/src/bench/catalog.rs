@@ -39,11 +39,11 @@ pub fn reads(bench: &Bench) -> Result<()> {
         cards_by_id(bench, target, cards)?;
         pages(bench, &format!("A filtered page of 20, of {count}"), target, cards, &mixed_filters(&cards[..USUAL]))?;
         pages(bench, &format!("A page by part of a name, of {count}"), target, cards, &name_filters())?;
-        memory.push((count, process::memory_mib(target.pid)?));
+        memory.push((count, process::memory_mib(target.pid)?, process::mapped_mib(target.pid)?));
     }
     println!();
-    heading(&["Cards", "Memory after those reads, MiB", "Peak"]);
-    memory.iter().for_each(|(count, (now, peak))| println!("| {count} | {now:.0} | {peak:.0} |"));
+    heading(&["Cards", "Memory after those reads, MiB", "Peak", "Of it, the program's file"]);
+    memory.iter().for_each(|(count, (now, peak), file)| println!("| {count} | {now:.0} | {peak:.0} | {file:.0} |"));
     Ok(())
 }
 

@@ -49,20 +49,18 @@ pub fn output_and_cpu_micros(load: &mut Command, server: u32) -> Result<(Output,
 
 /// Resident memory in MiB: now, and at its highest.
 pub fn memory_mib(pid: u32) -> Result<(f64, f64)> {
+    Ok((status_mib(pid, "VmRSS:")?, status_mib(pid, "VmHWM:")?))
+}
+
+/// The part of its resident memory that only maps files, such as the program.
+pub fn mapped_mib(pid: u32) -> Result<f64> {
+    status_mib(pid, "RssFile:")
+}
+
+fn status_mib(pid: u32, name: &str) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let mib = |name| {
-        Some(
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix(name))?
-                .trim_end_matches("kB")
-                .trim()
-                .parse::<f64>()
-                .ok()?
-                / 1024.0,
-        )
-    };
-    mib("VmRSS:").zip(mib("VmHWM:")).context("no memory figures")
+    let figure = status.lines().find_map(|line| line.strip_prefix(name)).context("no memory figures")?;
+    Ok(figure.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
 }
 
 /// Waits for work in the background to end, so that it is not charged to what is timed next.
