@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Iterator
 from typing import Any
 
 import google.auth
+import httpx
 import pytest
 import uvicorn
 from a2a.helpers.proto_helpers import new_text_message
@@ -17,6 +18,7 @@ from a2a.server.routes import create_jsonrpc_routes
 from a2a.server.tasks import InMemoryTaskStore
 from a2a.types import AgentCard
 from google.adk.agents import BaseAgent, LlmAgent
+from google.adk.agents.remote_a2a_agent import RemoteA2aAgent
 from google.adk.integrations.agent_registry import agent_registry
 from google.adk.integrations.skill_registry import GCPSkillRegistry
 from google.adk.models import BaseLlm, LlmRequest, LlmResponse
@@ -27,7 +29,7 @@ from mcp.server.mcpserver import MCPServer
 
 from harness import Cardex
 
-from .conftest import CREDENTIALS, card, revision
+from .conftest import CREDENTIALS, KEY, card, revision
 
 
 class Planner(AgentExecutor):
@@ -101,6 +103,16 @@ def test_calls_an_agent(adk: Any, locations: Any, parent: str, services: str, di
     [found] = adk.search_agents(search_string="trains", filter_str=f'display_name:"{dialect}"')["agents"]
     assert found in adk.list_agents()["agents"]
     assert ask(adk.get_remote_a2a_agent(found["name"]), "Bergen") == "The 9:15 goes to Bergen"
+
+
+def test_calls_an_agent_through_the_gateway(registry: Cardex, parent: str, services: str) -> None:
+    group = parent.split("/")[1]
+    content = card("Planner", f"{services}/a2a")
+    registry.http.post(f"/api/v1/groups/{group}/entries?id=relayed", json=content).raise_for_status()
+    address = f"{registry.url}/gateway/agents/{group}/relayed/.well-known/agent.json"
+    client = httpx.AsyncClient(headers={"X-API-Key": KEY}, trust_env=False)
+    agent = RemoteA2aAgent(name="planner", agent_card=address, httpx_client=client)
+    assert ask(agent, "Bergen") == "The 9:15 goes to Bergen"
 
 
 def test_calls_a_tool(adk: Any, registry: Cardex, parent: str, services: str) -> None:
