@@ -82,6 +82,20 @@ impl Catalog {
         Ok(self.view())
     }
 
+    /// Looks something up, and again in a fresh view before saying "not found": another replica may have just made it.
+    /// Also returns the view that gave the answer.
+    pub async fn look_up<T>(&self, find: impl Fn(&View) -> Result<T>) -> (Arc<View>, Result<T>) {
+        let view = self.view();
+        let found = find(&view);
+        if found.as_ref().is_err_and(|error| matches!(error.kind, ErrorKind::NotFound(_)))
+            && let Ok(fresh) = Box::pin(self.fresh_view()).await
+        {
+            let found = find(&fresh);
+            return (fresh, found);
+        }
+        (view, found)
+    }
+
     /// A view that is no older than `cursor`, or [`ErrorKind::Gone`] if there is none.
     pub async fn view_since(&self, cursor: Cursor) -> Result<Arc<View>> {
         let has_reached = |view: &Arc<View>| view.revision() > cursor.revision || cursor.matches(view.cursor());

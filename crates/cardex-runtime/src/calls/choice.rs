@@ -46,7 +46,14 @@ impl Pipeline {
         group: &GroupId,
         request: Request,
     ) -> Result<Reply, CallError> {
-        let mut agents = match self.choose(context, group, &request.params).await {
+        let mut chosen = self.choose(context, group, &request.params).await;
+        // Another replica may have just published the first agent with this skill.
+        if chosen.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound)
+            && Box::pin(self.catalog.fresh_view()).await.is_ok()
+        {
+            chosen = Box::pin(self.choose(context, group, &request.params)).await;
+        }
+        let mut agents = match chosen {
             Ok(agents) => agents.into_iter(),
             Err(error) => {
                 let operation = request.params.operation().name();

@@ -37,12 +37,12 @@ impl Passage {
         pipeline: &Arc<Pipeline>,
         context: &CallContext,
         errand: Errand<'_>,
-        resolve: impl FnOnce(Reader) -> cardex_catalog::Result<Arc<VersionEntry>>,
+        resolve: impl Fn(Reader) -> cardex_catalog::Result<Arc<VersionEntry>>,
     ) -> Result<Self> {
-        let (view, mut trail) = (pipeline.catalog.view(), Trail::begin(pipeline, context, errand)?);
-        let server = Caller::UNRESTRICTED;
-        let reader = view.reader(if context.calls_off { &server } else { &context.caller });
-        let entry = resolve(reader).map_err(|error| trail.refuse(in_protocol(error)))?;
+        let (mut trail, server) = (Trail::begin(pipeline, context, errand)?, Caller::UNRESTRICTED);
+        let caller = if context.calls_off { &server } else { &context.caller };
+        let (view, entry) = pipeline.catalog.look_up(|view| resolve(view.reader(caller))).await;
+        let (reader, entry) = (view.reader(caller), entry.map_err(|error| trail.refuse(in_protocol(error)))?);
         let peer = pipeline.peers.of(&entry.scope);
         trail.found(&peer, &entry);
         reader

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use cardex_a2a::{Error, ErrorKind, Event, Message, Outcome, Params, Result, SendRequest, Task};
-use cardex_catalog::{Action, Caller, EntryName, Resource};
+use cardex_catalog::{Action, Caller, EntryName, Resource, View};
+use cardex_formats::ArtifactType;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use schemars::JsonSchema;
@@ -38,10 +39,9 @@ pub struct RunPage {
 impl Workflows {
     /// Starts a run of a published workflow, as any client of the gateway would.
     pub async fn start(&self, context: &CallContext, workflow: &EntryName, send: SendRequest) -> Result<Run> {
-        let view = self.0.catalog.view();
-        let entry =
-            view.reader(&context.caller).discovered(cardex_formats::ArtifactType::Workflow, &workflow.clone().into());
-        let name = entry.map_err(in_protocol)?.name();
+        let (path, caller) = (workflow.clone().into(), &context.caller);
+        let find = |view: &View| Ok(view.reader(caller).discovered(ArtifactType::Workflow, &path)?.name());
+        let name = self.0.catalog.look_up(find).await.1.map_err(in_protocol)?;
         let reply = self.pipeline()?.call(context, &name, Params::Send(send).into()).await?;
         run_in(reply.outcome, &context.caller)
     }

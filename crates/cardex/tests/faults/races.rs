@@ -2,6 +2,7 @@
 
 use cardex_testkit::cards::card;
 use cardex_testkit::pgbouncer::PgBouncer;
+use cardex_testkit::workers::{Sent, Workers};
 use serde_json::{Value, json};
 
 use crate::checks::{self, Snapshot};
@@ -76,4 +77,21 @@ fn a_replica_finds_by_id_what_another_has_just_made() {
         reader.get(&artifact(&format!("g/a{number}"))).ok();
     }
     reader.with("cardex-revision", "soon").get(&artifact("g/a1")).refused(400, "a revision is");
+}
+
+#[test]
+fn a_replica_calls_and_runs_what_another_has_just_made() {
+    let Some(site) = Site::postgres() else { return };
+    let (writer, caller, workers) = (site.start(), site.start(), Workers::start(Sent::echo));
+    let send = json!({"message": {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "x"}]}});
+    for number in 0..5 {
+        for address in ["agents", "skills"] {
+            let name = format!("{address}{number}");
+            writer.post("/api/v1/groups/g/entries", &workers.card(&name, &name, false)).ok();
+            caller.post(&format!("/gateway/{address}/g/{name}/message:send"), &send).ok();
+        }
+        let workflow = json!({"name": format!("w{number}"), "steps": [{"id": "a", "agent": "g/agents0"}]});
+        writer.post("/api/v1/groups/g/entries", &workflow).ok();
+        caller.post("/api/v1/runs", &json!({"workflow": format!("g/w{number}"), "text": "x"})).ok();
+    }
 }
