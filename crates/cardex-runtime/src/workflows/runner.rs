@@ -103,7 +103,11 @@ impl Runner {
             Source::Entry { name, digest } => (name, digest),
         };
         let path = name.parse::<EntryName>()?.into();
-        let entry = catalog.look_up(|view| view.reader(caller).version(&path).cloned()).await.1?;
+        let entry = match catalog.view().reader(caller).version(&path).cloned() {
+            Ok(entry) => entry,
+            // This replica may not have heard of it yet.
+            Err(_) => catalog.fresh_view().await?.reader(caller).version(&path)?.clone(),
+        };
         if entry.version.content.blob != digest {
             return Err(cardex_catalog::Error::bad_request(format!("{name} has been replaced since the run began")));
         }
